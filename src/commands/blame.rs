@@ -81,7 +81,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let width = width.min(MAX_BYLINE_WIDTH);
     let digits = blame.lines.last().map_or(0, |last| last.line.to_string().len());
     let mut output = Output::new(arguments.color);
-    for BlameLine { line, text, commit, original_path, original_line } in &blame.lines {
+    for BlameLine { line, text, commit, original_path, original_line, .. } in &blame.lines {
         let origin = commit.map(|commit| &blame.commits[commit]);
         if arguments.json {
             let author = origin.map(|origin| &origin.author);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use srcdex_api::history::{LogEntry, LogRequest};
+use srcdex_api::history::{FilePart, LogEntry, LogRequest};
 use srcdex_api::{ProjectPath, Scope};
 use srcdex_paths::Viewpoint;
 
@@ -25,7 +25,7 @@ pub struct Arguments {
     /// Show at most this many commits
     #[arg(short = 'n', long, value_name = "COMMITS")]
     limit: Option<NonZero<usize>>,
-    /// Only commits whose message matches; an upper-case letter makes it exact
+    /// Only commits whose message has this text or matches it; an upper-case letter makes it exact
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     grep: Option<String>,
     /// Only commits whose author's name or address matches
@@ -34,6 +34,15 @@ pub struct Arguments {
     /// Only commits that add or remove this text
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = non_empty_text())]
     changed: Option<OsString>,
+    /// Only commits that change these lines of the file, as in 7,20, or the definition of this name
+    #[arg(
+        short = 'L',
+        long,
+        value_name = "LINES|NAME",
+        requires = "path",
+        conflicts_with = "changed"
+    )]
+    lines: Option<String>,
     /// List the files that each commit changed
     #[arg(long)]
     files: bool,
@@ -62,6 +71,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
         grep: arguments.grep.clone(),
         author: arguments.author.clone(),
         changed: arguments.changed.clone().map(OsString::into_encoded_bytes),
+        part: arguments.lines.as_deref().map(FilePart::parse),
         files: arguments.files,
         limit: arguments.limit.map_or(usize::MAX, NonZero::get),
         ..LogRequest::default()

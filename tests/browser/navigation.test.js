@@ -74,7 +74,7 @@ test("a card describes the name under the pointer", () =>
   visit(TEA, { colorScheme: "dark" }, async (page) => {
     await nameAt(page, 6, "boil").hover();
     assert.match((await page.textContent(".signature")) ?? "", /^int boil\(struct kettle \*pot\)/);
-    assert.equal(await page.textContent(".documentation"), "Heats the <b>water</b>.");
+    assert.equal(await page.textContent(".documentation p"), "Heats the <b>water</b>.");
     await assertAccessible(page);
     await page.keyboard.press("Escape");
     assert.equal(await page.locator(".symbol-card").count(), 0);
@@ -136,7 +136,7 @@ test("the panel keeps to an indexed revision", () =>
     await page.locator(".use:has-text('in brew()')").waitFor();
     assert.equal(await page.locator(".use:has-text('simmer')").count(), 0);
     await page.locator(".use:has-text('in brew()')").click();
-    await page.waitForURL(/tea\.c\?.*r=v1#6$/);
+    await page.waitForURL(/tea\.c\?.*r=v1&panel=.*#6$/);
   }));
 
 test("a pasted stack trace leads to its frames, and stays text", () =>

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { assertAccessible, startSite } from "./site.js";
+import { assertAccessible, eventually, startSite, travel } from "./site.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -40,7 +40,7 @@ test("pasted code finds itself, and the other reading is a click away", () =>
     await page.getByRole("link", { name: "Lines Matching" }).click();
     await page.locator("#more a.s:has-text('isHot')").waitFor();
 
-    await page.goBack();
+    await page.goto(page.url().replace(/\/more\/.*/, "/"));
     await search(page, "oaf");
     await page.locator(".cause:has-text('No file has the word')").waitFor();
     await page.keyboard.press("Escape");
@@ -78,10 +78,9 @@ test("Back retraces searches, also from a single hit", () =>
     await page.fill("#site-query", "int Loaf;");
     await Promise.all([page.waitForURL(/#3$/), page.press("#site-query", "Enter")]);
     for (const text of ["int Loaf;", "rinse_only_here", "shared"]) {
-      await page.goBack();
-      await page
-        .waitForFunction(`document.querySelector("#site-query")?.value === ${JSON.stringify(text)}`)
-        .catch(() => assert.fail(text));
+      await travel(page, -1, /source/);
+      const typed = `document.querySelector("#site-query")?.value`;
+      await eventually(async () => assert.equal(await page.evaluate(typed), text));
     }
   }));
 

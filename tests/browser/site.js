@@ -34,14 +34,18 @@ export async function startSite(commits, flags = []) {
   const address = await addressOf(server.stderr);
   while (!(await fetch(`${address}/readyz?idle=true`)).ok) await setTimeout(20);
 
-  const browser = await chromium.launch({ executablePath: onPath("chromium") });
+  const browser = await chromium.launch({
+    executablePath: onPath("chromium"),
+    ignoreDefaultArgs: ["--disable-back-forward-cache"],
+  });
   after(() => browser.close());
 
   /**
-   * Opens `path` in a new window and runs `steps`. Any error in the console is a failure.
+   * Opens `path` in a new window and runs `steps`. Any error in the console is a failure,
+   * but for that of a request which the test itself aborts.
    * @param {string} path
    * @param {import("playwright-core").BrowserContextOptions} settings
-   * @param {(page: Page) => Promise<void>} steps
+   * @param {(page: Page, root: string) => Promise<void>} steps
    */
   return async function visit(path, settings, steps) {
     const context = await browser.newContext({
@@ -53,19 +57,48 @@ export async function startSite(commits, flags = []) {
     const errors = [];
     page.setDefaultTimeout(15_000);
     page.on("pageerror", (error) => errors.push(error.message));
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    page.on("console", (message) => {
+      const isAborted = message.text().includes("ERR_INTERNET_DISCONNECTED");
+      if (message.type() === "error" && !isAborted) errors.push(message.text());
+    });
     page.on(
       "request",
       (request) => request.url().startsWith(address) || errors.push(request.url()),
     );
     try {
       await page.goto(address + path);
-      await steps(page);
+      await steps(page, root);
     } finally {
       await context.close();
       assert.deepEqual(errors, []);
     }
   };
+}
+
+/**
+ * Goes back or forward until the address matches. A page from the cache has no `load` event, which
+ * Playwright's own methods wait for.
+ * @param {Page} page
+ * @param {number} steps
+ * @param {RegExp} address
+ */
+export async function travel(page, steps, address) {
+  await page.evaluate(`history.go(${steps})`);
+  await eventually(async () => assert.match(await page.evaluate("location.href"), address));
+}
+
+/**
+ * Repeats `check` until it passes, for some seconds.
+ * @param {() => Promise<unknown>} check
+ */
+export async function eventually(check) {
+  for (const deadline = Date.now() + 15_000; ; await setTimeout(50)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
 }
 
 /**

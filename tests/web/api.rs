@@ -227,7 +227,7 @@ fn bad_parameters_name_their_cause() {
         ("file?path=/p/a.c&rev=v1", 404, "no indexed revision"),
         ("tree?path=/p/a.c", 400, "is a file"),
         ("log?path=/q", 404, "message"),
-        ("log?path=/p&grep=(", 400, "unclosed group"),
+        ("log?path=/p/a.c&lines=99", 400, "no such lines"),
         ("commit?path=/p", 400, "`rev` is missing"),
         ("commit?path=/p&rev=--help", 404, "`--help`"),
         ("diff?path=/p&to=HEAD&from=v9", 404, "`v9`"),

@@ -1,10 +1,13 @@
 //! The pages, as a browser without scripts or a scraping client reads them.
 
+mod changes;
 mod clients;
 mod files;
 mod history;
+mod markdown;
 mod navigation;
 mod notices;
+mod revisions;
 mod safety;
 mod searching;
 

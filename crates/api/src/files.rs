@@ -73,11 +73,21 @@ pub struct FileFormat {
     pub container: Option<Language>,
     /// Why some of its definitions may be missing.
     pub shortfall: Option<Shortfall>,
+    pub is_utf16: bool,
 }
 
 impl FileFormat {
-    pub const BINARY: FileFormat =
-        FileFormat { language: Language::BINARY, container: None, shortfall: None };
+    pub const BINARY: FileFormat = FileFormat {
+        language: Language::BINARY,
+        container: None,
+        shortfall: None,
+        is_utf16: false,
+    };
+
+    /// Whether git sees the same lines in it, so that they can be blamed.
+    pub fn is_text_to_git(&self) -> bool {
+        self.language != Language::BINARY && self.container.is_none() && !self.is_utf16
+    }
 }
 
 /// The size and age of a file, or of all the files below a folder.
@@ -246,6 +256,22 @@ pub struct FunctionLines {
     pub name: String,
     pub line: usize,
     pub end_line: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FindInFileRequest {
+    pub file: FileRef,
+    /// It is literal, and ignores case unless it has an upper-case letter.
+    pub text: String,
+    pub limit: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Occurrences {
+    /// The line of each, ascending.
+    pub lines: Vec<usize>,
+    /// Whether the limit left some out.
+    pub is_cut: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

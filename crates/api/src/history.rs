@@ -4,8 +4,8 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 pub use srcdex_vcs::{
-    BlameOrigin, Change, ChangeKind, Commit, DiffLine, EntryKind, FileDiff, Hunk, LineKind,
-    ObjectId, Ref, RefKind, Signature,
+    BlameOrigin, Change, ChangeKind, Commit, DiffDetail, DiffLine, EntryKind, FileDiff, Hunk,
+    LineKind, ObjectId, Ref, RefKind, Signature,
 };
 
 use crate::files::FileView;
@@ -28,12 +28,14 @@ pub struct Version {
 pub struct LogRequest {
     /// The revision is where the log starts. By default, that is what is checked out now.
     pub scope: Scope,
-    /// A regex for the message. It ignores case unless it has an upper-case letter.
+    /// A text or a regex for the message. It ignores case unless it has an upper-case letter.
     pub grep: Option<String>,
     /// The same, for `Name <address>` of the author.
     pub author: Option<String>,
     /// A text that the commit must add or remove, as with `git log -S`.
     pub changed: Option<Vec<u8>>,
+    /// Only commits that change this part of the scope's one file, as with `git log -L`.
+    pub part: Option<FilePart>,
     /// Whether each commit comes with all the files of the project that it changed.
     pub files: bool,
     /// How many commits to skip.
@@ -41,6 +43,32 @@ pub struct LogRequest {
     pub limit: usize,
     /// Whether to fill in [`LogSummary::total`], which may take git minutes.
     pub count: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum FilePart {
+    Lines(RangeInclusive<usize>),
+    /// Whatever the file defines under this name, which may be qualified.
+    Definition(String),
+}
+
+impl FilePart {
+    /// Reads `7`, `7-20`, `7,20` or a name.
+    pub fn parse(text: &str) -> FilePart {
+        parse_lines(text)
+            .map_or_else(|| FilePart::Definition(text.trim().to_owned()), FilePart::Lines)
+    }
+}
+
+/// Reads `7`, `7-20` or `7,20`, in either order, and also GitHub's `L7-L20`.
+pub fn parse_lines(text: &str) -> Option<RangeInclusive<usize>> {
+    let number = |text: &str| {
+        text.trim().trim_start_matches('L').parse::<u32>().ok().filter(|&line| line > 0)
+    };
+    let (first, last) = text.split_once(['-', ',']).unwrap_or((text, text));
+    let first = number(first)? as usize;
+    let last = number(last)? as usize;
+    Some(first.min(last)..=first.max(last))
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -79,16 +107,21 @@ pub struct DiffRequest {
     pub to: FileRef,
     /// The old side, in the same repository. By default, the first parent of the new side.
     pub from: Option<String>,
-    /// Only these files and folders; with none, all. Name both paths of a renamed file.
-    pub paths: Vec<Vec<u8>>,
+    /// Whether to compare only the path of `to`. A file is followed through renames.
+    pub only_path: bool,
+    /// What that file is called on the old side, if that is known.
+    pub old_path: Option<Vec<u8>>,
+    /// Only the files at these positions in the whole list.
+    pub files: Option<Range<usize>>,
+    pub detail: DiffDetail,
     /// The unchanged lines around each change.
     pub context: u32,
     /// One file's hunks are cut when they take about this much memory.
     pub file_bytes: usize,
     /// Files are cut, and have no hunks, once all hunks take about this much.
     pub total_bytes: Option<usize>,
-    /// The positions of the files for [`DiffSummary::sides`].
-    pub highlight: Range<usize>,
+    /// Whether to fill in [`DiffSummary::sides`].
+    pub highlight: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -96,7 +129,9 @@ pub struct DiffSummary {
     /// None before the first commit.
     pub from: Option<ObjectId>,
     pub to: ObjectId,
-    /// For each file to highlight: the old and the new lines that its hunks span. None for a side
+    /// The folder of their repository.
+    pub repository: Vec<u8>,
+    /// For each file: the old and the new lines that its hunks span. None for a side
     /// that is absent, too large or no plain text.
     pub sides: Vec<[Option<FileView>; 2]>,
 }
@@ -134,4 +169,26 @@ pub struct BlameLine {
     /// A position in [`Blame::paths`]: what the file was called in that commit.
     pub original_path: usize,
     pub original_line: usize,
+    /// The parent of that commit that has the file too, by any name.
+    pub previous: Option<ObjectId>,
+}
+
+/// Asks where a file or folder, and some lines of a file, are in another revision.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FollowRequest {
+    pub from: FileRef,
+    /// By default, the project as it was last indexed.
+    pub to: Option<String>,
+    pub lines: Option<RangeInclusive<usize>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Followed {
+    /// Its path there. If it is missing there, that of the nearest folder around it.
+    pub path: Vec<u8>,
+    pub is_missing: bool,
+    /// The lines, or those that took their place.
+    pub lines: Option<RangeInclusive<usize>>,
+    /// Whether those have the same text.
+    pub are_lines_unchanged: bool,
 }

@@ -17,6 +17,7 @@ pub mod grep;
 pub mod history;
 pub mod host;
 pub mod navigation;
+pub mod patch;
 mod rows;
 mod scope;
 pub mod search;

@@ -63,6 +63,8 @@ pub struct SearchRequest {
     pub limit: usize,
     pub detail: Detail,
     pub row_limits: RowLimits,
+    /// The most commits that a file lists for `hist:`.
+    pub commit_limit: usize,
     /// Whether a file lists its best rows, the best first, rather than its first.
     pub best_rows: bool,
     /// Whether to fill in [`SearchSummary::facets`].
@@ -91,6 +93,7 @@ impl SearchRequest {
             limit: usize::MAX,
             detail: Detail::Annotated,
             row_limits: RowLimits::default(),
+            commit_limit: 10,
             best_rows: false,
             facets: false,
             suggest: false,

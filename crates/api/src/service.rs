@@ -5,13 +5,13 @@ use std::ops::ControlFlow;
 
 use crate::completion::{CompletionRequest, Completions};
 use crate::files::{
-    DefinitionSite, FileText, FindRequest, Folder, FolderRequest, FoundPaths, LinkRequest, Outline,
-    PathInfo, RawInfo, RawRequest, ReadRequest,
+    DefinitionSite, FileText, FindInFileRequest, FindRequest, Folder, FolderRequest, FoundPaths,
+    LinkRequest, Occurrences, Outline, PathInfo, RawInfo, RawRequest, ReadRequest,
 };
 use crate::grep::{GrepFile, GrepRequest, GrepSummary};
 use crate::history::{
-    Blame, BlameRequest, DiffRequest, DiffSummary, FileDiff, LogEntry, LogRequest, LogSummary, Ref,
-    Version,
+    Blame, BlameRequest, DiffRequest, DiffSummary, FileDiff, FollowRequest, Followed, LogEntry,
+    LogRequest, LogSummary, Ref, Version,
 };
 use crate::navigation::{
     BuildStep, CallPathRequest, CallRequest, CallTree, DefinitionRequest, Hierarchy, Question,
@@ -65,6 +65,8 @@ pub trait Service: Send + Sync {
     fn folder(&self, request: &FolderRequest) -> Result<Folder>;
     /// Highlighted lines of a file, in any revision.
     fn read(&self, request: &ReadRequest) -> Result<FileText>;
+    /// Where a text occurs in the lines of a file, in any revision.
+    fn find_in_file(&self, request: &FindInFileRequest) -> Result<Occurrences>;
     /// The original bytes of a file, in any revision.
     fn raw(&self, request: &RawRequest, sink: Sink<'_, Vec<u8>>) -> Result<RawInfo>;
     /// The definitions of an indexed file.
@@ -108,6 +110,8 @@ pub trait Service: Send + Sync {
     fn commit(&self, path: &FileRef) -> Result<LogEntry>;
     /// The files that differ between two commits.
     fn diff(&self, request: &DiffRequest, sink: Sink<'_, FileDiff>) -> Result<DiffSummary>;
+    /// Where a path and its lines are in another revision, through renames and edits.
+    fn follow(&self, request: &FollowRequest) -> Result<Followed>;
     /// The commit that each line of a file comes from.
     fn blame(&self, request: &BlameRequest) -> Result<Blame>;
 }

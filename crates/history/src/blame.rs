@@ -68,7 +68,14 @@ impl History<'_> {
         let numbered = (1..).zip(decoded.text.lines()).filter(|(line, _)| wanted.contains(line));
         let lines = numbered.map(|(line, text)| {
             let text = text.to_str_lossy().into_owned();
-            BlameLine { line, text, commit: None, original_path: 0, original_line: line }
+            BlameLine {
+                line,
+                text,
+                commit: None,
+                original_path: 0,
+                original_line: line,
+                previous: None,
+            }
         });
         let lines = lines.collect();
         let paths = vec![Some(path.to_vec())];
@@ -159,6 +166,7 @@ fn assign(
             line.commit = span.origin;
             line.original_path = original_path;
             line.original_line = original_line;
+            line.previous = span.previous;
         }
     }
     blame.commits = found.origins;

@@ -57,12 +57,15 @@ impl<'a> ProjectRepo<'a> {
     pub fn open(&self) -> Result<Box<dyn Repository>> {
         let folder = srcdex_source::path_of(self.project.root(), &self.checkout.folder);
         let repository = match self.checkout.prefix.is_empty() {
+            _ if !folder.is_dir() => None,
             true => srcdex_vcs::open(&folder)?,
             false => srcdex_vcs::discover(&folder)?,
         };
         let repository = repository.filter(|repo| repo.location().prefix == self.checkout.prefix);
-        let mut repository = repository
-            .ok_or_else(|| Error::History(format!("the repository of {} is gone", self.name())))?;
+        let mut repository = repository.ok_or_else(|| {
+            let name = self.name();
+            Error::NoSuchFile(format!("the repository of {name} is gone from where it was indexed"))
+        })?;
         repository.set_encoding(encoding_of(self.project.source()));
         self.cancel.into_iter().for_each(|cancel| repository.set_cancel_token(cancel.clone()));
         Ok(repository)

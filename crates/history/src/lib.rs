@@ -7,11 +7,15 @@
 
 mod blame;
 mod checkout;
+mod diff;
+mod filter;
 mod latest;
+mod line_map;
 mod links;
 mod log;
 mod matching;
 mod reach;
+mod renames;
 mod revision;
 mod status;
 mod stored_log;
@@ -20,6 +24,7 @@ mod vocabulary;
 
 use srcdex_reader::Index;
 
+pub use line_map::{MappedLines, map_lines};
 pub use links::{Linker, compile_regex};
 pub use matching::HistoryHits;
 pub use revision::{MAX_FILE_BYTES, Revision};

@@ -1,18 +1,17 @@
 //! Logs of files, folders and projects, with the commits of several repositories interleaved.
 
-use std::cmp::Reverse;
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BinaryHeap, HashMap};
-use std::ops::ControlFlow;
-
-use regex_automata::meta::Regex;
-use regex_automata::util::syntax;
+use bstr::ByteSlice;
 use srcdex_api::history::{LogEntry, LogRequest as LogQuery, LogSummary};
 use srcdex_api::status::HistoryStatus;
 use srcdex_reader::{Error, Index, Result, Subtree, Visibility, parallel};
 use srcdex_vcs::{Commit, Commits, EntryKind, LogRequest, ObjectId, RefKind, Repository};
+use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BinaryHeap, HashMap};
+use std::ops::{ControlFlow, RangeInclusive};
 
 use super::checkout::{ProjectRepo, strip_folder};
+use super::filter::Filter;
 use super::stored_log::{self, CommitRef};
 use crate::History;
 
@@ -27,54 +26,30 @@ pub(super) struct RepoLog<'a> {
     /// Relative to the repository's root.
     path: Vec<u8>,
     follow: bool,
+    /// Of a followed file at the tip. With none, all its lines count.
+    lines: Vec<RangeInclusive<usize>>,
     visibility: Visibility<'a>,
 }
 
 type Tags = HashMap<ObjectId, Vec<String>>;
 type Visit<'v> = &'v mut dyn FnMut(LogEntry) -> ControlFlow<()>;
 
-struct Filter {
-    grep: Option<Regex>,
-    author: Option<Regex>,
-}
-
-impl Filter {
-    fn new(query: &LogQuery) -> Result<Filter> {
-        let compile = |source: &str| {
-            let mut letters = source.chars().zip(" ".chars().chain(source.chars()));
-            let is_case_sensitive =
-                letters.any(|(letter, before)| letter.is_uppercase() && before != '\\');
-            let syntax =
-                syntax::Config::new().multi_line(true).case_insensitive(!is_case_sensitive);
-            Regex::builder().syntax(syntax).build(source).map_err(|error| {
-                Error::Query(error.syntax_error().map_or(error.to_string(), ToString::to_string))
-            })
-        };
-        let grep = query.grep.as_deref().map(compile).transpose()?;
-        Ok(Filter { grep, author: query.author.as_deref().map(compile).transpose()? })
-    }
-
-    fn passes(&self, Commit { message, author, .. }: &Commit) -> bool {
-        let is_by = |regex: &Regex| regex.is_match(&format!("{} <{}>", author.name, author.email));
-        self.grep.as_ref().is_none_or(|regex| regex.is_match(message))
-            && self.author.as_ref().is_none_or(is_by)
-    }
-}
-
 impl<'a> History<'a> {
     /// Gives `visit` the commits of `subtrees`, newest first, until it breaks. A file is followed
-    /// through renames, and need not exist any more.
+    /// through renames, and need not exist any more. `lines` are those of the query's part of it.
     pub fn log(
         &self,
         subtrees: &[Subtree<'a>],
         query: &LogQuery,
+        lines: &[RangeInclusive<usize>],
         visit: Visit<'_>,
     ) -> Result<LogSummary> {
         let page = query.start..query.start.saturating_add(query.limit);
         let filter = Filter::new(query)?;
         let mut summary = LogSummary::default();
         let notices = &mut summary.caveats.notices;
-        let logs = self.logs(subtrees, query, notices)?;
+        let mut logs = self.logs(subtrees, query, notices)?;
+        logs.iter_mut().for_each(|log| log.lines = lines.to_vec());
         let limit = if query.count { usize::MAX } else { page.end };
         let can_stream = !query.files && !query.count && !page.is_empty();
         let commits = match &logs[..] {
@@ -135,7 +110,9 @@ impl<'a> History<'a> {
         }
         let logs = parallel::map(self.index.threads(), repos.len(), |number| {
             let (repo, path) = repos[number];
-            Ok(RepoLog::new(repo, path, query.scope.revision.as_deref()))
+            Ok(self
+                .tip(repo, path, query.scope.revision.as_deref())
+                .and_then(|tip| tip.map(|tip| RepoLog::new(repo, path, tip)).transpose()))
         })?;
         let outcomes = repos.iter().map(|(repo, _)| *repo).zip(logs);
         let logs: Vec<RepoLog<'a>> = errors_to_notices(outcomes, self.index, notices)?
@@ -153,6 +130,44 @@ impl<'a> History<'a> {
             )
         }));
         Ok(logs)
+    }
+
+    /// Where the log of `path` starts in `repo`. None if that has no commits, or none by then.
+    fn tip(
+        &self,
+        repo: ProjectRepo<'a>,
+        path: &[u8],
+        revision: Option<&str>,
+    ) -> Result<Option<ObjectId>> {
+        let repository = repo.open()?;
+        let checkout = repo.checkout;
+        let Some(name) = revision else {
+            let is_current = checkout.is_complete && checkout.stamp == repository.head_stamp().head;
+            return Ok(if is_current { checkout.head } else { repository.head()? });
+        };
+        // Seen from above, a submodule is at the commit that the revision pins.
+        let folder = &checkout.folder;
+        let parent_folder = &folder[..folder.rfind_byte(b'/').unwrap_or(0)];
+        if folder.len() > path.len()
+            && let outer = self.repos(repo.project, parent_folder)?[0]
+            && strip_folder(&outer.checkout.folder, parent_folder).is_some()
+        {
+            let outer_repository = outer.open()?;
+            let pinned_in = |commit: Option<ObjectId>| -> Result<Option<ObjectId>> {
+                let entry =
+                    commit.map(|commit| outer_repository.entry(commit, &outer.repo_path(folder)));
+                let entry = entry.transpose()?.flatten();
+                Ok(entry.filter(|entry| entry.kind == EntryKind::Submodule).map(|entry| entry.id))
+            };
+            if let Ok(outer_tip) = self.tip(outer, path, revision) {
+                if let Some(pinned) = pinned_in(outer_tip)? {
+                    return Ok(Some(repository.resolve(&pinned.to_string())?));
+                } else if pinned_in(outer_repository.head()?)?.is_some() {
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(Some(repository.resolve(name)?))
     }
 
     /// The first `limit` commits of all `logs`, each paired with the position of its log.
@@ -197,6 +212,7 @@ impl<'a> History<'a> {
         let location = log.repository.location();
         let stored = history.catalog()?.repository(&location.storage).filter(|stored| {
             is_plain
+                && log.lines.is_empty()
                 && (log.follow || log.path.is_empty())
                 && stored.tips.contains(&log.tip)
                 && stored.boundary == log.repository.head_stamp().boundary
@@ -284,29 +300,43 @@ pub(super) fn describe(
 }
 
 impl<'a> RepoLog<'a> {
-    /// None for a repository without commits.
-    fn new(repo: ProjectRepo<'a>, path: &[u8], revision: Option<&str>) -> Result<Option<Self>> {
-        let repository = repo.open()?;
-        let path = repo.repo_path(path);
-        let checkout = repo.checkout;
-        let stamp = repository.head_stamp().head;
-        let tip = match revision {
-            Some(name) => Some(repository.resolve(name)?),
-            None if checkout.is_complete && checkout.stamp == stamp => checkout.head,
-            None => repository.head()?,
+    fn new(repo: ProjectRepo<'a>, path: &[u8], tip: ObjectId) -> Result<Self> {
+        let mut log = RepoLog { path: repo.repo_path(path), ..RepoLog::whole(repo, tip)? };
+        log.follow = match log.repository.entry(tip, &log.path)? {
+            Some(entry) => entry.kind.is_file(),
+            None => log.was_file()?,
         };
-        let Some(tip) = tip else { return Ok(None) };
-        let kind = repository.entry(tip, &path)?.map(|entry| entry.kind);
-        let follow = !matches!(kind, Some(EntryKind::Folder | EntryKind::Submodule));
-        let visibility = Visibility::of(repo.project)?;
-        Ok(Some(RepoLog { repo, repository, tip, path, follow, visibility }))
+        Ok(log)
+    }
+
+    /// For a path that is gone: whether it was a file when it was last changed.
+    fn was_file(&self) -> Result<bool> {
+        let whole = LogRequest::of(Commits::From(self.tip));
+        let mut was_file = true;
+        self.repository.log(
+            &LogRequest { path: &self.path, changes: true, ..whole },
+            &mut |commit| {
+                let Some(change) = commit.changes.first() else { return ControlFlow::Continue(()) };
+                was_file = change.path == self.path;
+                ControlFlow::Break(())
+            },
+        )?;
+        Ok(was_file)
     }
 
     /// The log of a whole repository.
     pub fn whole(repo: ProjectRepo<'a>, tip: ObjectId) -> Result<RepoLog<'a>> {
         let repository = repo.open()?;
         let visibility = Visibility::of(repo.project)?;
-        Ok(RepoLog { repo, repository, tip, path: Vec::new(), follow: false, visibility })
+        Ok(RepoLog {
+            repo,
+            repository,
+            tip,
+            path: Vec::new(),
+            follow: false,
+            lines: Vec::new(),
+            visibility,
+        })
     }
 
     /// Whether a followed file had a name that the project hides. Its log ends there.
@@ -355,8 +385,9 @@ impl<'a> RepoLog<'a> {
             .filter(|text| !text.is_empty() && !self.visibility.hides_nothing());
         let request = LogRequest {
             path: &self.path,
-            follow: self.follow,
-            changes: self.follow || guarded_text.is_some(),
+            follow: self.follow && self.lines.is_empty(),
+            lines: &self.lines,
+            changes: (self.follow || guarded_text.is_some()) && self.lines.is_empty(),
             changed_text: query.changed.as_deref(),
             ..LogRequest::of(Commits::From(self.tip))
         };

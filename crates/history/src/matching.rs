@@ -16,9 +16,6 @@ use super::checkout::{ProjectRepo, innermost_checkout};
 use super::reach;
 use super::text::{HistoryPredicate, searched_text};
 
-/// A file lists at most this many of its matching commits.
-const MAX_ROWS: usize = 10;
-
 const NO_VERSION_CONTROL: &str = "`hist:` matches nothing: no indexed file has version history";
 const TURNED_OFF: &str = "`hist:` matches nothing in a project that was indexed with --no-history";
 const WITHHELD: &str =
@@ -159,13 +156,14 @@ impl<'a> HistoryHits<'a> {
         Ok(history.is_some_and(|history| history.commits(predicate).next().is_some()))
     }
 
-    /// The commits of `file` that any of `predicates` matches.
+    /// The commits of `file` that any of `predicates` matches, with rows for the newest `limit`.
     pub fn rows(
         &self,
         index: &Index,
         predicates: &[usize],
         file: File<'_>,
         selected: &SelectedRevisions,
+        limit: usize,
     ) -> Result<MatchingCommits> {
         let Some(history) = self.history_of(file, selected)? else { return Ok(Default::default()) };
         let mut commits: Vec<_> =
@@ -177,7 +175,7 @@ impl<'a> HistoryHits<'a> {
         commits.dedup();
         let graph = index.history().graph(history.repository)?;
         let mut block = TextBlock::default();
-        let rows = commits.iter().take(MAX_ROWS).map(|commit| {
+        let rows = commits.iter().take(limit).map(|commit| {
             let commit = graph.text(commit.position as usize, &mut block)?;
             Ok(row(index, commit, predicates.iter().map(|&predicate| &self.predicates[predicate])))
         });

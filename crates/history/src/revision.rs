@@ -8,9 +8,7 @@ use srcdex_api::files::{FileStats, FolderEntry};
 use srcdex_api::history::LogEntry;
 use srcdex_api::is_within;
 use srcdex_reader::{Error, Project, Result, Visibility, parallel};
-use srcdex_vcs::{
-    DiffRequest, EntryKind, FileDiff, Object, ObjectId, ObjectReader, Ref, Repository,
-};
+use srcdex_vcs::{Commits, EntryKind, LogRequest, Object, ObjectId, ObjectReader, Ref, Repository};
 
 use super::checkout::{ProjectRepo, display_path, join_path, require_visible, strip_folder};
 use super::log::{RepoLog, describe};
@@ -175,49 +173,30 @@ impl Revision<'_> {
         repository.objects()?.copy(id, out)?.then_some(()).ok_or_else(|| self.missing(path))
     }
 
-    /// Gives `visit` each file that differs from the commit `from`, until it breaks. Without one,
-    /// every file is new. It applies the paths, context and `file_bytes` of `query`.
-    pub fn diff(
-        &self,
-        from: Option<ObjectId>,
-        query: &srcdex_api::history::DiffRequest,
-        mut visit: impl FnMut(FileDiff) -> ControlFlow<()>,
-    ) -> Result<()> {
-        let repo = self.repo;
-        let root = [self.repository().to_vec()];
-        let requested_paths = if query.paths.is_empty() { &root[..] } else { &query.paths };
-        let is_here = |path: &&Vec<u8>| is_within(path, &root[0]) || is_within(&root[0], path);
-        let paths: Vec<_> =
-            requested_paths.iter().filter(is_here).map(|path| repo.repo_path(path)).collect();
-        if paths.is_empty() {
-            return Ok(());
+    /// What it has at `path`. A folder above its repository counts as one that it has.
+    pub fn kind(&self, path: &[u8]) -> Result<Option<EntryKind>> {
+        require_visible(self.project(), path)?;
+        if is_within(self.repository(), path) {
+            return Ok(Some(EntryKind::Folder));
         }
-        let paths: Vec<&[u8]> = paths.iter().map(|path| &path[..]).collect();
-        let context = query.context;
-        let file_bytes = query.file_bytes.min(MAX_FILE_BYTES as usize);
-        let request = DiffRequest { from, to: self.id, paths: &paths, context, file_bytes };
-        let repository = repo.open()?;
-        let visibility = Visibility::of(repo.project)?;
-        let mut outcome = Ok(());
-        repository.diff(&request, &mut |file| {
-            let Some(change) = repo.project_change(&file.change, &visibility) else {
-                return ControlFlow::Continue(());
-            };
-            if change.kind == file.change.kind {
-                return visit(FileDiff { change, ..file });
-            }
-            // It was renamed from or to a hidden name, whose lines are in these hunks.
-            let path = repo.repo_path(&change.path);
-            let mut flow = ControlFlow::Continue(());
-            outcome =
-                repository.diff(&DiffRequest { paths: &[&path], ..request }, &mut |single_file| {
-                    if single_file.change.path == path && single_file.change.from.is_none() {
-                        flow = visit(FileDiff { change: change.clone(), ..single_file });
-                    }
-                    flow
-                });
-            if outcome.is_ok() { flow } else { ControlFlow::Break(()) }
-        })?;
-        Ok(outcome?)
+        if !is_within(path, self.repository()) {
+            return Ok(None);
+        }
+        let entry = self.repo.open()?.entry(self.id, &self.repo.repo_path(path))?;
+        Ok(entry.map(|entry| entry.kind))
     }
+
+    /// The commit that it is shown against. For a merge, that gives what it brought to the branch.
+    pub fn first_parent(&self) -> Result<Option<ObjectId>> {
+        first_parent(&*self.repo.open()?, self.id)
+    }
+}
+
+pub(super) fn first_parent(repository: &dyn Repository, id: ObjectId) -> Result<Option<ObjectId>> {
+    let mut parent = None;
+    repository.log(&LogRequest::of(Commits::Exactly(&[id])), &mut |commit| {
+        parent = commit.parents.first().copied();
+        ControlFlow::Continue(())
+    })?;
+    Ok(parent)
 }

@@ -171,8 +171,9 @@ impl Index {
         let Some(content) = self.content(id)? else {
             return Ok(FileFormat::BINARY);
         };
-        let Blob { language, container, shortfall, .. } = content.blob()?;
-        Ok(FileFormat { language, container, shortfall })
+        let Blob { language, container, shortfall, decoding, .. } = content.blob()?;
+        let is_utf16 = decoding == srcdex_syntax::Decoding::Utf16;
+        Ok(FileFormat { language, container, shortfall, is_utf16 })
     }
 
     /// A file's content, unless that was skipped.

@@ -17,7 +17,7 @@ use srcdex_api::{Budget, Error, ErrorKind, FileRef, ProjectPath, Result, Scope, 
 use crate::Client;
 
 /// Raise it whenever a type of `srcdex-api` changes: the fields of an answer go by position.
-pub const PROTOCOL: &str = "3";
+pub const PROTOCOL: &str = "4";
 /// Holds [`PROTOCOL`], in requests and in responses.
 pub const PROTOCOL_HEADER: &str = "srcdex-protocol";
 /// Holds the server's release, for the message about a mismatch.
@@ -171,6 +171,7 @@ methods! {
         stat(FileRef) -> PathInfo;
         folder(FolderRequest) -> Folder;
         read(ReadRequest) -> FileText;
+        find_in_file(FindInFileRequest) -> Occurrences;
         outline(FileRef) -> Outline;
         definition_sites(FileRef) -> Vec<DefinitionSite>;
         link_targets(LinkRequest) -> Vec<Option<Vec<u8>>>;
@@ -184,6 +185,7 @@ methods! {
         version(FileRef) -> Version;
         refs(ProjectPath) -> Vec<Ref>;
         commit(FileRef) -> LogEntry;
+        follow(FollowRequest) -> Followed;
         blame(BlameRequest) -> Blame;
     }
     streamed: {

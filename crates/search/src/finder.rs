@@ -34,7 +34,22 @@ pub fn find_paths(
     limit: usize,
 ) -> Result<FoundPaths> {
     let text = text.to_ascii_lowercase();
-    let words: Vec<&str> = text.split_whitespace().collect();
+    let words: Vec<&str> = text.split_whitespace().map(without_position).collect();
+    // The pages print a path after its project's name.
+    let score = |matcher: &mut Matcher, path: &[u8], inner_words: &[&str]| {
+        let whole = matcher.score(path, &words);
+        if whole.is_none() && inner_words != words {
+            matcher.score(path, inner_words)
+        } else {
+            whole
+        }
+    };
+    let words_in = |project: usize| {
+        let prefix = projects[project].name().to_ascii_lowercase() + "/";
+        let inner = words.iter().map(|word| word.trim_start_matches("./").trim_start_matches('/'));
+        let inner = inner.map(|word| word.strip_prefix(&prefix).unwrap_or(word));
+        Vec::from_iter(inner.filter(|word| !word.is_empty()))
+    };
     let mut tasks = Vec::new();
     for (position, project) in projects.iter().enumerate() {
         let starts = (0..project.file_count()).step_by(PATHS_PER_TASK);
@@ -45,10 +60,11 @@ pub fn find_paths(
         let (project, start) = tasks[task];
         let mut ranks = Vec::new();
         let snapshot = projects[project].snapshot;
+        let inner_words = words_in(project);
         let mut matcher = Matcher::default();
         for file in start..snapshot.file_count().min(start + PATHS_PER_TASK) {
             let path = snapshot.path(file)?;
-            if let Some(score) = matcher.score(path, &words)
+            if let Some(score) = score(&mut matcher, path, &inner_words)
                 && projects[project].shows(file)?
             {
                 ranks.push(Rank { score: Reverse(score), path_length: path.len(), project, file });
@@ -67,7 +83,7 @@ pub fn find_paths(
     let best = ranks.into_iter().map(|Rank { project, file, .. }| {
         let file = projects[project].file(file)?;
         let mut matcher = Matcher::default();
-        matcher.score(file.path, &words);
+        score(&mut matcher, file.path, &words_in(project));
         merge_marks(&mut matcher.runs);
         Ok(PathMatch { file: file.project_path(), marks: matcher.runs })
     });
@@ -75,6 +91,18 @@ pub fn find_paths(
         skip.is_folder() || skip.reason == SkipReason::NotCheckedOut
     })?;
     Ok(FoundPaths { best: best.collect::<Result<_>>()?, total, caveats })
+}
+
+/// A path as compilers and links write it, without its `:12:5` or `#L12`.
+fn without_position(word: &str) -> &str {
+    let is_position = |text: &str| {
+        let text = text.trim_start_matches('l');
+        text.starts_with(|c: char| c.is_ascii_digit())
+            && text.chars().all(|c| c.is_ascii_digit() || ":-l".contains(c))
+    };
+    let mut separators = word.match_indices([':', '#']).map(|(offset, _)| offset);
+    let end = separators.find(|&offset| offset > 0 && is_position(&word[offset + 1..]));
+    &word[..end.unwrap_or(word.len())]
 }
 
 /// A greedy fuzzy matcher on bytes. `frizbee` aligns locally, so it leaves letters unmarked, and

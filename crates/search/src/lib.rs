@@ -17,7 +17,7 @@ mod token_predicate;
 mod work;
 
 pub use completion::{Completer, Words};
-pub use files::{FileBytes, FileReader, Passage, view_bytes};
+pub use files::{FileBytes, FileReader, Passage, occurrences_in_bytes, view_bytes};
 pub use finder::find_paths;
 pub use grep::Grep;
 pub use names::{Mention, NameHit, NameLookup, unqualified};

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use srcdex_api::files::*;
 use srcdex_api::{Caveats, Error, ErrorKind, FileRef, ProjectPath, Result, Sink};
 use srcdex_history::MAX_FILE_BYTES;
-use srcdex_search::{FileBytes, view_bytes};
+use srcdex_search::{FileBytes, occurrences_in_bytes, view_bytes};
 
 use crate::Local;
 use crate::scope::Tree;
@@ -31,6 +31,19 @@ pub(crate) fn read(local: &Local, ReadRequest { file, window }: &ReadRequest) ->
             Ok(FileText { file, view, caveats: Caveats::default() })
         }
     }
+}
+
+pub(crate) fn find_in_file(local: &Local, request: &FindInFileRequest) -> Result<Occurrences> {
+    let path = &request.file.path;
+    Ok(match local.tree(&request.file)? {
+        Tree::Indexed(project) => {
+            local.files().occurrences(local.file(project, path)?.0.id, request)?
+        }
+        Tree::Committed(revision) => {
+            let bytes = revision.read_file(path, MAX_FILE_BYTES)?;
+            occurrences_in_bytes(revision.project(), &bytes, request)?
+        }
+    })
 }
 
 pub(crate) fn raw(local: &Local, request: &RawRequest, sink: Sink<'_, Vec<u8>>) -> Result<RawInfo> {

@@ -59,7 +59,8 @@ pub(crate) fn log(
     for Subtree { project, .. } in &subtrees {
         linkers.insert(project.name(), Linker::new(&project.source().links)?);
     }
-    let mut summary = History::new(&index).log(&subtrees, request, &mut |mut entry| {
+    let lines = crate::follow::committed_lines(local, request)?;
+    let mut summary = History::new(&index).log(&subtrees, request, &lines, &mut |mut entry| {
         entry.links = linkers[&entry.project[..]].find(&entry.commit.message);
         if index.check_cancelled().is_ok() { sink(entry) } else { ControlFlow::Break(()) }
     })?;
@@ -83,21 +84,27 @@ pub(crate) fn diff(
     let to = local.revision(&request.to)?;
     let from = match &request.from {
         Some(name) => Some(to.resolve(name)?.id),
-        // A merge is shown by what it brought to the branch.
-        None => to.commit()?.commit.parents.first().copied(),
+        None => to.first_parent()?,
     };
 
     let mut bytes_left = request.total_bytes.unwrap_or(usize::MAX);
-    let mut position = 0;
+
     let mut highlighted = Vec::new();
     to.diff(from, request, |mut file| {
         let lines = file.hunks.iter().flat_map(|hunk| &hunk.lines);
-        match bytes_left.checked_sub(lines.map(|line| line.text.len() + size_of_val(line)).sum()) {
+        let bytes: usize = lines.map(|line| line.text.len() + size_of_val(line)).sum();
+        match bytes_left.checked_sub(bytes + file.binary_patch.len()) {
             Some(left) => bytes_left = left,
-            None => file = FileDiff { hunks: Vec::new(), is_cut: true, ..file },
+            None => {
+                file = FileDiff {
+                    hunks: Vec::new(),
+                    binary_patch: String::new(),
+                    is_cut: true,
+                    ..file
+                }
+            }
         }
-        highlighted.extend(request.highlight.contains(&position).then(|| file.clone()));
-        position += 1;
+        highlighted.extend(request.highlight.then(|| file.clone()));
         sink(file)
     })?;
     let sides = if highlighted.is_empty() {
@@ -105,7 +112,7 @@ pub(crate) fn diff(
     } else {
         local.files().view_sides(to, &highlighted)?
     };
-    Ok(DiffSummary { from, to: to.id, sides })
+    Ok(DiffSummary { from, to: to.id, repository: to.repository().to_vec(), sides })
 }
 
 pub(crate) fn blame(local: &Local, BlameRequest { file, lines }: &BlameRequest) -> Result<Blame> {

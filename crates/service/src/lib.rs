@@ -7,6 +7,7 @@ mod causes;
 mod completion;
 mod files;
 mod folders;
+mod follow;
 mod grant;
 mod grep;
 mod history;

@@ -19,7 +19,7 @@ use srcdex_navigate::Buffers;
 use srcdex_reader::Index;
 use srcdex_search::FileReader;
 
-use crate::{completion, files, folders, grep, history, navigation, search, status};
+use crate::{completion, files, folders, follow, grep, history, navigation, search, status};
 
 /// One published state of an index, as one caller may see it.
 #[derive(Clone)]
@@ -77,11 +77,13 @@ impl Local {
         is_requested && self.reads_all()
     }
 
-    /// Runs a request. An internal error may name the server's folders, so a caller with a limited
-    /// grant gets a plain message, and the log gets the cause.
+    /// Runs a request. An internal error may name the server's folders, so a caller who is no
+    /// administrator gets a plain message, and the log gets the cause.
     fn redact<T>(&self, request: impl FnOnce() -> Result<T>) -> Result<T> {
         request().map_err(|error| match error.kind {
-            ErrorKind::Internal | ErrorKind::Damaged(_) if !self.reads_all() => {
+            ErrorKind::Internal | ErrorKind::Damaged(_)
+                if !matches!(self.grant, Grant::Owner | Grant::Admin) =>
+            {
                 tracing::warn!("{error}");
                 ErrorKind::Internal.with("the server cannot read this; its log says why")
             }
@@ -137,6 +139,10 @@ impl Service for Local {
 
     fn read(&self, request: &ReadRequest) -> Result<FileText> {
         self.redact(|| files::read(self, request))
+    }
+
+    fn find_in_file(&self, request: &FindInFileRequest) -> Result<Occurrences> {
+        self.redact(|| files::find_in_file(self, request))
     }
 
     fn raw(&self, request: &RawRequest, sink: Sink<'_, Vec<u8>>) -> Result<RawInfo> {
@@ -212,6 +218,10 @@ impl Service for Local {
 
     fn diff(&self, request: &DiffRequest, sink: Sink<'_, FileDiff>) -> Result<DiffSummary> {
         self.redact(|| history::diff(self, request, sink))
+    }
+
+    fn follow(&self, request: &FollowRequest) -> Result<Followed> {
+        self.redact(|| follow::follow(self, request))
     }
 
     fn blame(&self, request: &BlameRequest) -> Result<Blame> {

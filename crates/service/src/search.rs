@@ -32,7 +32,7 @@ impl<'a> Attempt<'a> {
         let preferred = preferred.as_ref().filter(|_| request.sort == Sort::Relevancy);
         let search = Searcher::new(index)
             .search_preferring(&with_filters(local, request, query)?, preferred)?;
-        let search = search.with_limits(request.row_limits, request.best_rows);
+        let search = search.with_limits(request);
         let end = request.start.saturating_add(request.limit);
         let (ranking, files) = match request.facets {
             true => search.rank_all(request.sort, end)?,

@@ -54,6 +54,24 @@ pub enum EntryKind {
     Folder,
 }
 
+impl EntryKind {
+    /// Git's mode for it, in octal.
+    pub fn mode(self) -> &'static str {
+        match self {
+            EntryKind::File => "100644",
+            EntryKind::Executable => "100755",
+            EntryKind::Symlink => "120000",
+            EntryKind::Submodule => "160000",
+            EntryKind::Folder => "040000",
+        }
+    }
+
+    /// Whether it has content of its own.
+    pub fn is_file(self) -> bool {
+        !matches!(self, EntryKind::Folder | EntryKind::Submodule)
+    }
+}
+
 /// A path that a work tree tracks.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the names say it")]
@@ -188,6 +206,8 @@ pub struct FileDiff {
     pub contents: [Option<ObjectId>; 2],
     /// Whether it differs and has no hunks, being binary or too large to compare.
     pub is_binary: bool,
+    /// For [`DiffDetail::Binary`](crate::DiffDetail::Binary): the lines after `GIT binary patch`.
+    pub binary_patch: String,
     /// Whether lines are left out after the last one given.
     pub is_cut: bool,
     /// Ascending.
@@ -265,4 +285,6 @@ pub struct BlameSpan {
     pub original_path: Vec<u8>,
     /// The first line's number there.
     pub original_line: usize,
+    /// The parent of that commit that has the file too, by any name.
+    pub previous: Option<ObjectId>,
 }

@@ -26,7 +26,7 @@ pub use error::{Error, Result};
 pub use git::layout::is_git_folder;
 pub use git::mirror::{mirror, without_credentials};
 pub use id::ObjectId;
-pub use request::{BlameRequest, Commits, DiffRequest, LogRequest};
+pub use request::{BlameRequest, Commits, DiffDetail, DiffRequest, LogRequest};
 
 /// A callback for the items of a stream. `Break` ends the stream.
 pub type Visit<'a, T> = &'a mut dyn FnMut(T) -> ControlFlow<()>;

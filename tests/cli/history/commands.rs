@@ -91,7 +91,7 @@ fn a_log_is_filtered_and_printed() {
     assert!(listed.contains("Move it\n  R old -> new\n"), "{listed}");
     assert_eq!(repo.column("date", &["log", "--rev", "v1"]), "2023-11-14T23:15:20+01:00");
     repo.run(&["log", "--rev", "v2"]).fails_with("no commit is called `v2`");
-    repo.run(&["log", "--grep", "a("]).fails_with("unclosed");
+    assert_eq!(repo.log(&["--grep", "a("]), "");
 }
 
 #[test]

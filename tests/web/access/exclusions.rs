@@ -23,6 +23,8 @@ const REVEALING: &str = "
     /raw/open/secrets/gone.txt?r=v2 /download/open/secrets/jewels.cc?r=v2
     /history/open/secrets /history/open/secrets/jewels.cc /history/open/secrets/gone.txt /commit/open?r=HEAD
     /commit/open?r=v1 /commit/open/secrets?r=HEAD /rss/open/secrets
+    /switch/open/secrets/jewels.cc?to=v2&fi=3 /xref/open/secrets/jewels.cc?r=v2&part=hits&mark=crown
+    /history/open/secrets/jewels.cc?lines=1 
     /diff/open/secrets/jewels.cc?r1=v1&r2=HEAD /diff/open/main.cc?r1=/open/secrets/jewels.cc@v1&r2=HEAD
     /definition?name=unlock /definition/?name=unlock /definition/open/main.cc?at=4:3
     /references?name=shared_call /references/?name=shared_call /references/open/main.cc?name=shared_call

@@ -26,7 +26,8 @@ const REVEALING: &str = "
     /xref/vault/?part=entries /xref/vault/jewels.cc?r=secret-1 /xref/vault/twin.c /xref/vault/link
     /more/vault/jewels.cc?full=crown /raw/vault/jewels.cc /raw/vault/twin.c /download/vault/seal.bin
     /history/vault /history/vault?part=revisions /commit/vault?r=COMMIT /rss/vault /rss/open?also=/vault
-    /diff/vault/jewels.cc?r1=secret-1&r2=COMMIT
+    /diff/vault/jewels.cc?r1=secret-1&r2=COMMIT /diff/vault /switch/vault/jewels.cc?to=secret-1&fi=2
+    /xref/vault/jewels.cc?part=hits&mark=crown /history/vault/jewels.cc?lines=unlock
     /definition?name=unlock /definition/?name=unlock /definition/open/main.cc?at=4:3
     /definition/open/main.cc?at=4:3&part=card /references?name=shared_call /references/?name=shared_call
     /references/open/main.cc?name=shared_call /callers?name=shared_call /callers/?name=shared_call
@@ -62,6 +63,7 @@ const REVEALING: &str = "
 pub const OTHERS: &str = "
     /healthz /readyz /readyz?idle=true /help.jsp /settings.jsp /opensearch?project=vault /assets/1/main.js
     /xref /more /more/ /raw /raw/ /download /download/ /history /history/ /commit /commit/ /diff /diff/ /rss /rss/
+    /switch /switch/
     /auth/sign-in /auth/callback POST+/auth/sign-out /no/such/page
     /xref/open/ /xref/open/main.cc /xref/open/twin.c /xref/open/../vault/jewels.cc /xref/open/link
     /xref/open/main.cc?r=COMMIT /commit/open?r=COMMIT /raw/open/jewels.cc?r=COMMIT /history/open

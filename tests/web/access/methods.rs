@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use srcdex_api::completion::CompletionRequest;
 use srcdex_api::files::*;
 use srcdex_api::grep::GrepRequest;
-use srcdex_api::history::{BlameRequest, DiffRequest, LogRequest};
+use srcdex_api::history::{BlameRequest, DiffRequest, FollowRequest, LogRequest};
 use srcdex_api::navigation::*;
 use srcdex_api::search::{Form, LinesRequest, QueryText, SearchRequest};
 use srcdex_api::status::StatusRequest;
@@ -109,10 +109,14 @@ fn ask_in(
         to: top(),
         context: 3,
         file_bytes: 1 << 20,
-        highlight: 0..10,
+        highlight: true,
         ..Default::default()
     };
+    let find_in_file = FindInFileRequest { file: file(), text: "crown".into(), limit: 10 };
+    let follow = FollowRequest { from: file(), to: Some("HEAD".into()), lines: Some(1..=2) };
     vec![
+        ("find_in_file", print(service.find_in_file(&find_in_file))),
+        ("follow", print(service.follow(&follow))),
         ("projects", print(service.projects(&scope()))),
         ("status", print(service.status(&StatusRequest { scope: scope(), contents: true }))),
         ("search", search(scope()) + &search(file_scope())),

@@ -40,7 +40,9 @@ fn a_permanent_link_is_to_the_very_lines() {
     let server = tree.serve(&[]);
     let target = server.target("/xref/proj/src/kettle.c?permalink=1");
     assert_eq!(target, format!("/xref/proj/src/kettle.c?r={second}"));
-    server.get("/xref/proj/src/tea.c?permalink=1").fails_with(409, "not committed");
+    let refusal = server.target("/xref/proj/src/tea.c?permalink=1&fi=1");
+    assert_eq!(refusal, "/xref/proj/src/tea.c?note=uncommitted#1");
+    assert!(server.follow(&refusal).one("p.notice").text().contains("not committed"));
     assert_eq!(server.page("/xref/proj/src/tea.c?a=true").texts("span.blame"), ["Not committed"]);
 }
 
@@ -74,7 +76,7 @@ fn a_renamed_file_is_compared_in_every_format() {
     }
     let patch = server.get(&format!("{diff}&format=t&action=download")).text;
     assert!(
-        patch.starts_with("--- a/a@b.txt\t\n+++ b/c d.txt\t\n@@ -32,17 +32,17 @@\n"),
+        patch.contains("rename to c d.txt\n--- a/a@b.txt\n+++ b/c d.txt\t\n@@ -32,17 +32,17 @@"),
         "{patch}"
     );
     let commit = server.page(&format!("/commit/proj?r={second}"));

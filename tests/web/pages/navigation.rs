@@ -23,7 +23,7 @@ fn a_certain_answer_is_a_redirect_and_guesses_are_a_list() {
 
     let guesses = server.page("/definition?name=rinse");
     assert!(guesses.one("p.guess").text().contains("These are guesses"));
-    for link in guesses.all("ol.candidates a") {
+    for link in guesses.all("ol.candidates a.name") {
         assert!(server.follow(&link.attribute("href")).text().contains("static int rinse"));
     }
     assert!(server.page("/definition?name=fry").one("p.nothing").text().contains("no definition"));
@@ -31,7 +31,7 @@ fn a_certain_answer_is_a_redirect_and_guesses_are_a_list() {
     let card = server.page("/definition/proj/tea.c?name=brew&at=4:20&part=card");
     assert_eq!(card.attribute("data-target"), "/source/xref/proj/tea.c?fi=3#3");
     assert_eq!(card.texts("pre.signature"), ["void brew(int cups)"]);
-    assert_eq!(card.texts("p.documentation"), ["Makes <tea>."]);
+    assert_eq!(card.texts("div.documentation p"), ["Makes <tea>."]);
     assert_eq!(server.page("/definition?name=rinse&part=card").attribute("data-target"), "");
 }
 
@@ -61,9 +61,10 @@ fn references_are_grouped_and_keep_to_their_revision() {
     assert_eq!(old.texts("a.use small"), ["function", "in serve()"]);
     assert_eq!(server.follow(&old.link("Callers")).texts("div.branches a.name"), ["serve"]);
 
-    // In a revision that is not indexed, a name links to a search.
+    // In a revision that is not indexed, a name that the file defines once is an anchor.
     assert_eq!(server.link_in("/xref/proj/tea.c?r=HEAD~0", "brew"), "#brew");
-    server.get("/references/proj/tea.c?name=brew&r=HEAD~0").fails_with(404, "no indexed revision");
+    let uses = server.page("/references/proj/tea.c?name=brew&r=HEAD~0");
+    assert!(uses.one("a.use").attribute("href").ends_with("&to=HEAD~0"));
 
     let results = server.page("/search?refs=brew&rev=v1").one("nav.symbol-links");
     assert_eq!(results.link("References"), "/references/proj?name=brew&r=v1");

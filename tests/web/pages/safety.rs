@@ -94,7 +94,8 @@ fn a_readme_is_rendered_and_sanitised() {
     assert_eq!(images, ["/source/download/proj/docs/p%20q.png"]);
     assert!(shown.text().contains("there"));
     assert!(
-        shown.source.contains("<p>Kept</p>") && !shown.source.contains("go()"),
+        shown.source.contains("<p id=\"readme-site-query\">Kept</p>")
+            && !shown.source.contains("go()"),
         "{}",
         shown.source
     );

@@ -90,7 +90,7 @@ fn faults_are_named_on_a_page() {
         ("/more/proj/a.c", 400, "empty"),
         ("/xref/proj/b.c", 404, "no /proj/b.c"),
         ("/history/proj/a.c", 404, "not under version control"),
-        ("/diff/proj/a.c", 400, "`r1` is missing"),
+        ("/diff/proj/a.c", 404, "not under version control"),
         ("/nowhere", 404, "no page"),
     ] {
         let reply = server.get(path);

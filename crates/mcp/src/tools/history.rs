@@ -29,6 +29,8 @@ pub struct Log {
     author: Option<String>,
     /// Text that it adds or removes
     changed: Option<String>,
+    /// Of a file: 7-20, or a function's name
+    lines: Option<String>,
     rev: Option<String>,
     #[serde(default)]
     details: bool,
@@ -51,6 +53,7 @@ impl Tool for Log {
             grep: self.grep.clone(),
             author: self.author.clone(),
             changed: self.changed.clone().map(String::into_bytes),
+            part: self.lines.as_deref().map(srcdex_api::history::FilePart::parse),
             files: self.details,
             limit: page.needed(),
             ..LogRequest::default()

@@ -113,18 +113,60 @@ fn comment_above(source: &Source<'_>, site: &Site) -> Option<Span> {
 
 /// The text of a comment, without its markers and their indentation.
 fn strip_markers(comment: &str) -> Option<String> {
-    let comment =
-        comment.trim().trim_end_matches("*/").trim_end_matches("\"\"\"").trim_end_matches("'''");
-    let comment = comment.trim_start_matches("\"\"\"").trim_start_matches("'''");
-    let lines = comment.lines().map(str::trim).map(|line| {
-        let text = line.trim_start_matches(['/', '*', '#', ';', '!']);
-        let text = if text.len() < line.len() { text.trim_start_matches('<') } else { text };
-        text.strip_prefix(' ').unwrap_or(text)
-    });
-    let mut text = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
+    let comment = comment.trim();
+    let mut lines = match comment.trim_start_matches(['r', 'u', 'R']).get(..3) {
+        Some(quotes @ ("\"\"\"" | "'''")) => {
+            let inner = comment.split_once(quotes).map_or("", |(_, inner)| inner);
+            block_lines(inner.strip_suffix(quotes).unwrap_or(inner))
+        }
+        _ if comment.starts_with("/*") && comment.matches("*/").count() <= 1 => {
+            let inner = comment.trim_end_matches("*/").trim_end_matches('*');
+            block_lines(without_opener(inner))
+        }
+        _ => dedented(
+            comment
+                .lines()
+                .map(|line| without_opener(line.trim()).trim_end_matches("*/"))
+                .collect(),
+        ),
+    };
+    lines.iter_mut().for_each(|line| *line = line.trim_end());
+    let mut text = lines.join("\n").trim_matches('\n').to_owned();
     if text.len() > MAX_DOCUMENTATION_BYTES {
         text.truncate(text.floor_char_boundary(MAX_DOCUMENTATION_BYTES));
         text.push('…');
     }
     text.contains(char::is_alphanumeric).then_some(text)
+}
+
+/// A line without the run of one marker that opens its comment, and without Doxygen's `!` or `<`.
+fn without_opener(line: &str) -> &str {
+    let text = match line.as_bytes() {
+        [b'/', b'*', ..] => line[1..].trim_start_matches('*'),
+        [marker @ (b'/' | b'*' | b'#' | b';' | b'-' | b'%'), ..] => {
+            line.trim_start_matches(char::from(*marker))
+        }
+        _ => line,
+    };
+    let text = text.strip_prefix('!').unwrap_or(text);
+    text.strip_prefix("< ").unwrap_or(text)
+}
+
+/// The lines of a block comment or a docstring. Stars go only if every line has one.
+fn block_lines(inner: &str) -> Vec<&str> {
+    let mut lines = inner.lines();
+    let first = lines.next().unwrap_or_default().trim_start();
+    let mut others: Vec<&str> = lines.collect();
+    if others.iter().map(|line| line.trim()).all(|line| line.is_empty() || line.starts_with('*')) {
+        others.iter_mut().for_each(|line| *line = line.trim_start().trim_start_matches('*'));
+    }
+    [vec![first], dedented(others)].concat()
+}
+
+/// `lines`, without the indentation that they share.
+fn dedented(lines: Vec<&str>) -> Vec<&str> {
+    let indent_of = |line: &str| line.len() - line.trim_ascii_start().len();
+    let written = lines.iter().filter(|line| !line.trim().is_empty());
+    let shared = written.map(|line| indent_of(line)).min().unwrap_or(0);
+    lines.iter().map(|line| &line[shared.min(indent_of(line))..]).collect()
 }

@@ -7,14 +7,14 @@ use srcdex_api::files::{FileFormat, FileView, FunctionLines, Line, Window};
 use srcdex_reader::analyse::Document;
 use srcdex_reader::text::{Text, line_ends, trim_terminator};
 use srcdex_reader::{FileId, Project, Result};
-use srcdex_syntax::Analysis;
+use srcdex_syntax::{Analysis, Decoding};
 
 use super::highlight::Highlighter;
 use super::outline::outline_entry;
 use crate::FileReader;
 
 /// The most text that is unpacked from an archive that is not in the index.
-const MAX_UNPACKED_BYTES: usize = 16 << 20;
+pub(super) const MAX_UNPACKED_BYTES: usize = 16 << 20;
 
 fn lines_in(window: &Window, lines: usize, bytes: usize) -> Range<usize> {
     if lines <= window.whole_lines && bytes <= window.whole_bytes {
@@ -35,7 +35,8 @@ pub(super) fn view_of_document(
     let container = document.container;
     let line_count = line_spans(bytes, 0..bytes.len()).count();
     let part = LoadedText { bytes, loaded: 0..bytes.len(), lines_before: 0, analysis };
-    let format = FileFormat { language, container, shortfall: analysis.shortfall };
+    let is_utf16 = document.decoded.decoding == Decoding::Utf16;
+    let format = FileFormat { language, container, shortfall: analysis.shortfall, is_utf16 };
     part.view(format, lines_in(window, line_count, bytes.len()), line_count, &[])
 }
 

@@ -4,6 +4,7 @@ mod bytes;
 mod folder;
 mod highlight;
 mod lines;
+mod occurrences;
 mod outline;
 mod passage;
 mod sides;
@@ -13,6 +14,7 @@ use srcdex_reader::text::TextReader;
 
 pub use bytes::FileBytes;
 pub use lines::view_bytes;
+pub use occurrences::occurrences_in_bytes;
 pub use passage::Passage;
 
 /// Reads files and folders on one thread. Keep it for many reads, since it reuses its buffers.

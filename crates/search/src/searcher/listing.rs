@@ -31,7 +31,13 @@ impl Search<'_> {
             FilePredicate::History(position) => Some(*position),
             _ => None,
         });
-        self.history.rows(self.index, &predicates, self.file(file)?, &self.selected)
+        self.history.rows(
+            self.index,
+            &predicates,
+            self.file(file)?,
+            &self.selected,
+            self.commit_limit,
+        )
     }
 
     /// The rows that stand for a file in the results, and whether others were left out.

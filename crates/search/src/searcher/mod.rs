@@ -24,7 +24,7 @@ mod tree;
 use std::ops::ControlFlow;
 
 use parking_lot::Mutex;
-use srcdex_api::search::{Detail, Explanation, FileMatch, ReadStats};
+use srcdex_api::search::{Detail, Explanation, FileMatch, ReadStats, SearchRequest};
 use srcdex_api::{Row, RowLimits, Sink};
 use srcdex_history::HistoryHits;
 use srcdex_query::{Literal, Query};
@@ -57,6 +57,7 @@ pub struct Search<'a> {
     limits: RowLimits,
     /// Whether a file lists its best rows, the best first, and not its first.
     wants_best_rows: bool,
+    commit_limit: usize,
 }
 
 /// Answers queries from an index.
@@ -97,7 +98,7 @@ impl<'a> Searcher<'a> {
         let segment = self.index.content(file.id)?.map(|content| content.position);
         let tree = Tree::compile(self.index, query, Purpose::FileListing)?;
         let search = Search::new(self.index, tree, |position| Some(position) == segment)?;
-        search.with_limits(limits, false).first_rows(file.id, true, &mut TextReader::default())
+        search.with_row_limits(limits).first_rows(file.id, true, &mut TextReader::default())
     }
 }
 
@@ -154,12 +155,19 @@ impl<'a> Search<'a> {
             work,
             limits: RowLimits::default(),
             wants_best_rows: false,
+            commit_limit: usize::MAX,
         })
     }
 
     /// Bounds what is listed of each file, which is its best rows or else its first.
-    pub fn with_limits(self, limits: RowLimits, wants_best_rows: bool) -> Search<'a> {
-        Search { limits, wants_best_rows, ..self }
+    pub fn with_limits(self, request: &SearchRequest) -> Search<'a> {
+        let SearchRequest { row_limits: limits, best_rows: wants_best_rows, commit_limit, .. } =
+            *request;
+        Search { limits, wants_best_rows, commit_limit, ..self }
+    }
+
+    fn with_row_limits(self, limits: RowLimits) -> Search<'a> {
+        Search { limits, ..self }
     }
 
     /// Whether it has an `about:`.

@@ -38,8 +38,7 @@ pub(super) fn blame(git: &Git, request: &BlameRequest<'_>) -> Result<Blame> {
     let mut origin_indexes = HashMap::new();
     while let Some(header) = process.read_field(b'\n')? {
         let (id, mut span) = parse_header(&header).ok_or_else(|| process.abort())?;
-        let (origin, original_path) = read_origin(git, &mut process, id)?;
-        span.original_path = original_path;
+        let origin = read_origin(git, &mut process, id, &mut span)?;
         // Git describes a commit only the first time.
         span.origin = id.nonzero().map(|id| {
             *origin_indexes.entry(id).or_insert_with(|| {
@@ -85,11 +84,20 @@ fn parse_header(header: &[u8]) -> Option<(ObjectId, BlameSpan)> {
     let original_line = next()?;
     let line = next()?;
     let lines = next()?;
-    Some((id, BlameSpan { line, lines, origin: None, original_path: Vec::new(), original_line }))
+    let original_path = Vec::new();
+    Some((
+        id,
+        BlameSpan { line, lines, origin: None, original_path, original_line, previous: None },
+    ))
 }
 
-/// Reads the `key value` lines about the commit `id`. The last one has the file's path there.
-fn read_origin(git: &Git, process: &mut Process, id: ObjectId) -> Result<(BlameOrigin, Vec<u8>)> {
+/// Reads the `key value` lines about the commit `id`. The last ones are about `span`.
+fn read_origin(
+    git: &Git,
+    process: &mut Process,
+    id: ObjectId,
+    span: &mut BlameSpan,
+) -> Result<BlameOrigin> {
     let mut author = Signature::default();
     let mut committer = Signature::default();
     let mut summary = String::new();
@@ -102,8 +110,11 @@ fn read_origin(git: &Git, process: &mut Process, id: ObjectId) -> Result<(BlameO
             set_signature_field(git, &mut committer, part, value);
         } else if key == b"summary" {
             summary = git.decode_text(value);
+        } else if key == b"previous" {
+            span.previous = value.split_str(" ").next().and_then(ObjectId::from_hex);
         } else if key == b"filename" {
-            return Ok((BlameOrigin { id, author, committer, summary }, unquote(value)));
+            span.original_path = unquote(value);
+            return Ok(BlameOrigin { id, author, committer, summary });
         }
     }
 }
@@ -119,7 +130,7 @@ fn set_signature_field(git: &Git, signature: &mut Signature, part: &[u8], value:
 }
 
 /// Undoes the quotes and escapes, as in C, that git gives an unusual path.
-fn unquote(path: &[u8]) -> Vec<u8> {
+pub(super) fn unquote(path: &[u8]) -> Vec<u8> {
     let [b'"', quoted @ .., b'"'] = path else { return path.to_vec() };
     let mut bytes = quoted.iter().copied();
     let mut plain = Vec::new();

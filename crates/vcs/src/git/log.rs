@@ -1,7 +1,10 @@
 //! Streams of commits.
 
+use std::ffi::OsString;
+
 use bstr::{ByteSlice, ByteVec};
 
+use super::blame::unquote;
 use super::process::Process;
 use super::{Git, id_lines, number, path_argument, zone_minutes};
 use crate::{Change, ChangeKind, Commit, Commits, LogRequest, ObjectId, Result, Signature, Visit};
@@ -47,6 +50,9 @@ pub(super) fn log(git: &Git, request: &LogRequest<'_>, visit: Visit<'_, Commit>)
         sandbox.command.env("GIT_FLUSH", "0");
     }
     if let Some(changed @ [_, ..]) = request.changed_text {
+        let is_multiline = changed.contains(&b'\n');
+        let changed = &if is_multiline { lines_regex(changed) } else { changed.to_vec() }[..];
+        sandbox.command.args(is_multiline.then_some("--pickaxe-regex"));
         // In one argument: git looks for `--` and its log's own options before it reads `-S`.
         sandbox.command.arg([b"-S", changed].concat().into_os_string_lossy());
     }
@@ -58,14 +64,39 @@ pub(super) fn log(git: &Git, request: &LogRequest<'_>, visit: Visit<'_, Commit>)
             id_lines("", ids)
         }
     };
-    sandbox.command.arg("--").args(path_argument(request.path)?);
+    let path = path_argument(request.path)?;
+    for lines in request.lines {
+        let mut range = OsString::from(format!("-L{},{}:", lines.start(), lines.end()));
+        range.extend(path.as_deref());
+        sandbox.command.arg(range);
+    }
+    sandbox.command.arg("--").args(path.filter(|_| request.lines.is_empty()));
     let mut process = sandbox.start(input.as_bytes())?;
     while let Some(ids) = process.read_field(0)? {
-        if visit(read_commit(git, &ids, &mut process)?).is_break() {
+        let mut commit = read_commit(git, &ids, &mut process)?;
+        commit.changes = match request.lines {
+            [] => read_changes(&mut process)?,
+            _ => read_line_patch(&mut process)?,
+        };
+        if visit(commit).is_break() {
             return Ok(());
         }
     }
     process.finish()
+}
+
+/// A POSIX regex for several lines of text, whichever way they end.
+fn lines_regex(text: &[u8]) -> Vec<u8> {
+    let mut regex = Vec::new();
+    for byte in text.replace("\r\n", "\n") {
+        match byte {
+            b'\n' => regex.extend(b"\r?"),
+            _ if br"\.[(){*+?|^$".contains(&byte) => regex.push(b'\\'),
+            _ => {}
+        }
+        regex.push(byte);
+    }
+    regex
 }
 
 impl Git {
@@ -86,14 +117,35 @@ fn read_commit(git: &Git, ids: &[u8], process: &mut Process) -> Result<Commit> {
     let mut message = Vec::new();
     let length = process.read_until(0, Commit::MESSAGE_BYTES, &mut message)?;
     let message_is_cut = length.ok_or_else(|| process.abort())? > message.len();
+    let parents = parents.to_vec();
+    let message = git.decode_text(message.trim_ascii_end());
+    Ok(Commit { id, parents, author, committer, message, message_is_cut, changes: Vec::new() })
+}
+
+fn read_changes(process: &mut Process) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
     while process.peek()?.is_some_and(|next| next != COMMIT_MARKER) {
         let status = process.expect_field(0)?;
         changes.push(read_change(status.trim_ascii_start(), process)?);
     }
-    let parents = parents.to_vec();
-    let message = git.decode_text(message.trim_ascii_end());
-    Ok(Commit { id, parents, author, committer, message, message_is_cut, changes })
+    Ok(changes)
+}
+
+/// With `-L`, only the header of the patch says what the file is called.
+fn read_line_patch(process: &mut Process) -> Result<Vec<Change>> {
+    let mut changes = Vec::new();
+    let mut is_header = false;
+    while process.peek()?.is_some_and(|next| next != COMMIT_MARKER) {
+        let line = process.expect_field(b'\n')?;
+        is_header |= line.starts_with(b"diff --git ");
+        if is_header && let Some(name) = line.strip_prefix(b"+++ ") {
+            let name = unquote(name.strip_suffix(b"\t").unwrap_or(name));
+            let path = name.strip_prefix(b"b/").unwrap_or(&name).to_vec();
+            changes.push(Change { kind: ChangeKind::Modified, path, from: None });
+            is_header = false;
+        }
+    }
+    Ok(changes)
 }
 
 fn read_signature(git: &Git, process: &mut Process) -> Result<Signature> {

@@ -106,6 +106,11 @@ fn messages(repository: &dyn Repository) -> Vec<String> {
 }
 
 fn diff(repository: &dyn Repository, from: Option<ObjectId>, to: ObjectId) -> Vec<FileDiff> {
-    let request = DiffRequest { from, to, paths: &[], context: 3, file_bytes: 4096 };
+    let request = DiffRequest {
+        detail: Default::default(),
+        context: 3,
+        file_bytes: 4096,
+        ..DiffRequest::names(from, to)
+    };
     collect_stream(|visit| repository.diff(&request, visit))
 }

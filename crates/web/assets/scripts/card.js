@@ -1,7 +1,9 @@
 // The hover card that describes a name. A key opens it too.
 
+import { onAddress } from "./address.js";
 import { openDock } from "./dock.js";
 import { closestTarget, createElement, isPlainClick, queryOne } from "./dom.js";
+import { failureNotice } from "./failure.js";
 import { isOn } from "./preferences.js";
 import { Debouncer, fetchPage } from "./requests.js";
 
@@ -16,7 +18,7 @@ const MAX_HEIGHT = 380;
  * Returns a function that shows a name's card at once, and gives it the focus.
  * @param {HTMLElement} code
  * @param {string} names a selector
- * @param {(name: HTMLElement) => string} addressOf
+ * @param {(name: HTMLElement) => URL} addressOf
  */
 export function startCard(code, names, addressOf) {
   const debouncer = new Debouncer();
@@ -51,7 +53,7 @@ export function startCard(code, names, addressOf) {
       if (!link || !isPlainClick(event)) return;
       event.preventDefault();
       close();
-      openDock(link.href, name);
+      openDock(new URL(link.href), name);
     });
     card.addEventListener("focusout", ({ relatedTarget }) => {
       if (shown && relatedTarget instanceof Node && !card.contains(relatedTarget)) remove();
@@ -72,7 +74,7 @@ export function startCard(code, names, addressOf) {
       async (signal) => {
         done(queryOne(".symbol-card", HTMLElement, await fetchPage(addressOf(name), signal)));
       },
-      (reason) => done(isByKey ? failure(reason) : null),
+      (reason) => done(failure(failureNotice(reason, () => show(name, true)))),
     );
   };
 
@@ -98,20 +100,20 @@ export function startCard(code, names, addressOf) {
     { capture: true },
   );
   addEventListener("scroll", () => shown && !hasFocus() && remove(), { passive: true });
-  addEventListener("hashchange", close);
+  onAddress(close);
   addEventListener("pagehide", close);
   return (/** @type {HTMLElement} */ name) => show(name, true);
 }
 
-/** @param {string} reason */
-function failure(reason) {
+/** @param {HTMLElement} notice */
+function failure(notice) {
   const attributes = {
     class: "symbol-card",
     role: "dialog",
     "aria-label": "Error",
     tabindex: "-1",
   };
-  return createElement("div", attributes, createElement("div", { class: "described" }, reason));
+  return createElement("div", attributes, createElement("div", { class: "described" }, notice));
 }
 
 /**
@@ -122,7 +124,8 @@ function failure(reason) {
 function place(card, name) {
   const { clientWidth, clientHeight } = document.documentElement;
   const above = name.top - MARGIN;
-  const below = clientHeight - name.bottom - MARGIN;
+  const bottom = queryOne(".dock", HTMLElement)?.getBoundingClientRect().top ?? clientHeight;
+  const below = bottom - name.bottom - MARGIN;
   const isBelow = below >= Math.min(card.offsetHeight, MAX_HEIGHT) || below > above;
   card.style.maxHeight = `${Math.min(isBelow ? below : above, MAX_HEIGHT)}px`;
   card.style.top = `${isBelow ? name.bottom + 2 : name.top - 2 - card.offsetHeight}px`;

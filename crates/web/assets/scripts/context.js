@@ -1,6 +1,7 @@
 // Shows the lines around a file's matches in place, rather than on a page of their own.
 
 import { closestTarget, isPlainClick } from "./dom.js";
+import { failureNotice } from "./failure.js";
 import { fetchPage } from "./requests.js";
 
 export function startContext() {
@@ -18,15 +19,17 @@ export function startContext() {
       lines.replaceChildren(...before);
       return;
     }
+    lines.querySelector(".failure")?.remove();
     collapsed.set(lines, [...lines.childNodes]);
     try {
       const page = await fetchPage(`${link.href}&part=rows`);
       // A file that no longer matches keeps its rows, below the notice that says so.
       const kept = page.querySelector(".row") ? [] : [...lines.childNodes];
       if (collapsed.has(lines)) lines.replaceChildren(...page.body.childNodes, ...kept);
-    } catch {
-      // That page says what went wrong.
-      location.assign(link.href);
+    } catch (error) {
+      collapsed.delete(lines);
+      link.ariaExpanded = "false";
+      lines.prepend(failureNotice(error, () => link.click()));
     }
   });
 }

@@ -1,84 +1,127 @@
-// Shows the pages about a symbol in a panel below the code, and follows their links in place.
+// Shows the pages about a symbol in a panel below the code. The parameter `panel` says which.
 
+import { addressWith, onAddress, parameter, pushAddress, recalled, remember } from "./address.js";
+import { hasChanged } from "./content.js";
 import { closestTarget, createElement, isPlainClick, queryAll, queryOne } from "./dom.js";
-import { goTo } from "./lines.js";
-import { Debouncer, fetchPage } from "./requests.js";
+import { failureNotice } from "./failure.js";
+import { base, Debouncer, fetchPage, parametersOf } from "./requests.js";
+import { addressOfPlace } from "./selection.js";
 
 const ANSWER = "#symbol-answer";
+/** Anyone can write an address, and only these pages are safe to put into this one. */
+const ROUTES = /^(definition|references|callers|callees|hierarchy)(\/|$)/;
 const debouncer = new Debouncer();
-/** @type {{ element: HTMLElement, pageLink: HTMLAnchorElement, opener?: HTMLElement } | undefined} */
+/** @type {{ element: HTMLElement, pageLink: HTMLAnchorElement } | undefined} */
 let dock;
+/** The value of `panel` that is shown. */
+let shown = "";
+/** @type {HTMLElement | undefined} */
+let opener;
+/**
+ * What the click that changes the panel wants done when it has loaded, and the address to load.
+ * @type {{ then: () => void, source: URL } | undefined}
+ */
+let request;
 
 /** On a page about a symbol, a branch of the call tree opens without a jump. */
 export function startSymbolPage() {
   const container = queryOne(ANSWER, HTMLElement)?.parentElement;
-  container?.addEventListener("click", (event) => {
+  if (!container) return;
+  let query = location.search;
+  let focused = "";
+  container.addEventListener("click", (event) => {
     const link = closestTarget(event, "a.toggle[href*='#']", HTMLAnchorElement);
     if (!link || !isPlainClick(event)) return;
     event.preventDefault();
-    load(container, link.href, () => {
-      history.replaceState(null, "", link.href);
-      document.getElementById(link.id)?.focus({ preventScroll: true });
-    });
+    focused = link.id;
+    pushAddress(new URL(link.href), "stay");
+  });
+  onAddress(() => {
+    if (query === location.search) return;
+    query = location.search;
+    const focus = () => document.getElementById(focused)?.focus({ preventScroll: true });
+    load(container, location.href, focus);
+  });
+}
+
+export function startDock() {
+  remember("panel", () => body()?.scrollTop);
+  onAddress((cause) => {
+    const page = new URL(`${base}/${parameter("panel")}`, location.href);
+    const isSafe =
+      page.origin === location.origin && ROUTES.test(panelOf(page).split("?")[0] ?? "");
+    const panel = isSafe && page.pathname.startsWith(`${base}/`) ? panelOf(page) : "";
+    const scrolled = cause === "return" ? recalled("panel") : carriedScroll(panel);
+    const restore = () => {
+      if (scrolled) body()?.scrollTo(0, scrolled);
+      const row = markCurrent();
+      if (cause === "jump") row?.focus({ preventScroll: true });
+    };
+    if (panel === shown) return restore();
+    shown = panel;
+    if (!panel) return remove();
+    dock ??= makeDock();
+    dock.pageLink.href = page.href;
+    load(dock.element, request?.source ?? page, request?.then ?? restore);
   });
 }
 
 /**
- * @param {string} address
- * @param {HTMLElement} opener gets the focus back
+ * @param {URL} address
+ * @param {HTMLElement} name gets the focus back
  */
-export function openDock(address, opener) {
-  const { element } = show(address, () => element.focus({ preventScroll: true }));
-  if (dock) dock.opener = opener;
-  opener.scrollIntoView({ block: "nearest" });
-}
-
-/** Opens the panel again, if a link in it led here. */
-export function restoreDock() {
-  const { address, target, scrolled } = loadState();
-  if (target !== location.href) return;
-  const { element } = show(address, () => {
-    queryOne(".symbol-body", HTMLElement, element)?.scrollTo(0, scrolled);
-    markCurrent(element, target)?.focus({ preventScroll: true });
-  });
+export function openDock(address, name) {
+  opener = name;
+  const focus = () => dock?.element.focus({ preventScroll: true });
+  if (panelOf(address) === shown) focus();
+  show(address, focus);
+  name.scrollIntoView({ block: "nearest" });
 }
 
 /**
- * @param {string} address
+ * @param {URL} source
  * @param {() => void} then
  */
-function show(address, then) {
-  dock ??= makeDock();
-  dock.pageLink.href = address;
-  load(dock.element, address, then);
-  return dock;
+function show(source, then) {
+  request = { source, then };
+  pushAddress(addressWith({ panel: panelOf(source) }), "stay");
+  request = undefined;
+}
+
+/** @param {URL} address */
+function panelOf(address) {
+  const { pathname, search } = addressWith({ v: "" }, address);
+  return pathname.slice(base.length + 1) + search;
+}
+
+function body() {
+  return queryOne(".dock .symbol-body", HTMLElement);
 }
 
 /**
  * Replaces the answer in `container` with that of another page.
  * @param {HTMLElement} container
- * @param {string} address
+ * @param {string | URL} address
  * @param {() => void} then
  */
 function load(container, address, then) {
   container.ariaBusy = "true";
   /** @param {Element} answer */
   const replace = (answer) => {
-    container.querySelector(`${ANSWER}, :scope > .notice`)?.replaceWith(answer);
+    const old = container.querySelector(`${ANSWER}, :scope > .notice`);
+    if (old) old.replaceWith(answer);
+    else container.append(answer);
     container.ariaBusy = null;
-    then();
   };
-  /** @param {string} reason */
-  const fail = (reason) =>
-    replace(createElement("p", { class: "notice error", role: "alert" }, reason));
   debouncer.run(
     0,
     async (signal) => {
       const answer = (await fetchPage(address, signal)).querySelector(ANSWER);
-      if (answer) replace(answer);
-      else fail("The server sent another page.");
+      if (!answer) throw new Error("The server sent another page.");
+      replace(answer);
+      then();
     },
-    fail,
+    (reason) => replace(failureNotice(reason, () => load(container, address, then))),
   );
 }
 
@@ -100,70 +143,99 @@ function makeDock() {
     const link = closestTarget(event, `${ANSWER} a`, Element);
     const href = link?.getAttribute("href");
     if (!link || !href || !isPlainClick(event)) return;
+    event.preventDefault();
     const address = new URL(href, location.href);
-    const scrolled = queryOne(".symbol-body", HTMLElement, element)?.scrollTop ?? 0;
-    if (link.matches("[data-stays]")) {
-      event.preventDefault();
-      show(address.href, () => {
-        if (link.matches(".toggle"))
-          queryOne(".symbol-body", HTMLElement, element)?.scrollTo(0, scrolled);
-        (document.getElementById(link.id) ?? element).focus({ preventScroll: true });
-      });
-    } else if (address.pathname === location.pathname && address.hash) {
-      event.preventDefault();
-      goTo(address.hash);
-      markCurrent(element, address.href)?.focus({ preventScroll: true });
-    } else {
-      saveState({ address: pageLink.href, target: address.href, scrolled });
-    }
+    if (!link.matches("[data-stays]")) return void leaveFor(address);
+    const scrolled = link.matches(".toggle") ? body()?.scrollTop : 0;
+    show(address, () => {
+      body()?.scrollTo(0, scrolled ?? 0);
+      (document.getElementById(link.id) ?? element).focus({ preventScroll: true });
+    });
+  });
+  element.addEventListener("submit", (event) => {
+    const form = closestTarget(event, "form", HTMLFormElement);
+    if (!form) return;
+    event.preventDefault();
+    const address = new URL(`?${parametersOf(form)}`, form.action);
+    show(address, () => element.focus({ preventScroll: true }));
   });
   document.addEventListener("keydown", closeOnEscape);
   queryOne("main", HTMLElement)?.append(element);
   return { element, pageLink };
 }
 
+/**
+ * Goes to a place in this file or another, and keeps the panel.
+ * @param {URL} address
+ */
+async function leaveFor(address) {
+  if (await jumpWithinFile(address)) return;
+  try {
+    sessionStorage.srcdexDock = JSON.stringify({ panel: shown, scrolled: body()?.scrollTop });
+  } catch {
+    // Without storage, the panel starts at its top.
+  }
+  const showsFile = /\/(xref|switch)\//.test(address.pathname);
+  location.assign(showsFile ? addressWith({ panel: shown }, address) : address);
+}
+
+/**
+ * Goes to `address` without loading it, if it is a line of the very text that is shown.
+ * @param {URL} address
+ */
+export async function jumpWithinFile(address) {
+  const isSameRevision = (address.searchParams.get("r") ?? "") === parameter("r");
+  const isHere = address.pathname === location.pathname && isSameRevision && address.hash;
+  if (!isHere || (await hasChanged())) return false;
+  const mark = address.searchParams.get("mark") ?? parameter("mark");
+  pushAddress(addressWith({ mark }, addressOfPlace(address.hash)), "jump");
+  return true;
+}
+
+/**
+ * How far the panel was scrolled when one of its links led here.
+ * @param {string} panel
+ */
+function carriedScroll(panel) {
+  try {
+    const carried = JSON.parse(sessionStorage.srcdexDock ?? "{}");
+    sessionStorage.removeItem("srcdexDock");
+    return carried.panel === panel ? carried.scrolled : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** @param {KeyboardEvent} event */
 function closeOnEscape(event) {
-  const isForAnother = closestTarget(event, "input, dialog[open], details.menu", HTMLElement);
+  const isForAnother = closestTarget(
+    event,
+    "input, .find, dialog[open], details.menu",
+    HTMLElement,
+  );
   if (event.key === "Escape" && !isForAnother) close();
 }
 
 function close() {
+  pushAddress(addressWith({ panel: "" }), "stay");
+}
+
+function remove() {
   debouncer.cancel();
-  saveState({});
-  if (dock?.element.contains(document.activeElement)) dock.opener?.focus({ preventScroll: true });
+  if (dock?.element.contains(document.activeElement)) opener?.focus({ preventScroll: true });
   dock?.element.remove();
   dock = undefined;
   document.removeEventListener("keydown", closeOnEscape);
 }
 
-/**
- * Marks the row that leads to `address`, and returns it.
- * @param {HTMLElement} within
- * @param {string} address
- */
-function markCurrent(within, address) {
-  const rows = queryAll("a.use", HTMLAnchorElement, within);
-  const current = rows.find((row) => row.href === address);
+/** Marks the row that leads to the selected line, and returns it. */
+function markCurrent() {
+  const rows = queryAll(".dock a.use", HTMLAnchorElement);
+  const current = rows.find(
+    (row) => row.pathname === location.pathname && row.hash === location.hash,
+  );
   for (const row of rows) row.ariaCurrent = row === current ? "location" : null;
   return current;
-}
-
-/** @param {object} state */
-function saveState(state) {
-  try {
-    sessionStorage.srcdexDock = JSON.stringify(state);
-  } catch {
-    // Without storage, the panel lasts as long as the page.
-  }
-}
-
-function loadState() {
-  try {
-    return JSON.parse(sessionStorage.srcdexDock ?? "{}");
-  } catch {
-    return {};
-  }
 }
 
 /** @param {string} label */

@@ -59,3 +59,43 @@ export function createElement(tag, attributes, ...children) {
 export function isPlainClick(event) {
   return event.button === 0 && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
 }
+
+/**
+ * The text nodes within `element`, but for those in elements that match `skipped`.
+ * @param {Element} element
+ * @param {string} skipped
+ * @returns {Text[]}
+ */
+export function textNodesOf(element, skipped) {
+  return [...element.childNodes].flatMap((node) => {
+    if (node instanceof Text) return [node];
+    return node instanceof Element && !node.matches(skipped) ? textNodesOf(node, skipped) : [];
+  });
+}
+
+/**
+ * Calls `prepare` with a link just before it is followed or copied, however that is done.
+ * @param {string} selector
+ * @param {(link: HTMLAnchorElement) => void} prepare
+ */
+export function beforeFollowing(selector, prepare) {
+  for (const type of ["pointerdown", "focusin", "click"]) {
+    const listener = (/** @type {Event} */ event) => {
+      const link = closestTarget(event, selector, HTMLAnchorElement);
+      if (link) prepare(link);
+    };
+    document.addEventListener(type, listener, { capture: true });
+  }
+}
+
+/**
+ * A part of an address without its escapes, unless they are malformed.
+ * @param {string} text
+ */
+export function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,6 +1,8 @@
 // Goes to a file by some letters of its path.
 
+import { addressWith } from "./address.js";
 import { createElement, queryAll, queryOne } from "./dom.js";
+import { failureNotice } from "./failure.js";
 import { onKey } from "./keys.js";
 import { Listbox } from "./listbox.js";
 import { base, Debouncer, fetchJson } from "./requests.js";
@@ -14,14 +16,24 @@ import { base, Debouncer, fetchJson } from "./requests.js";
  */
 
 const DELAY = 30;
+/** The line after a path, as in `a.c:12:5` or `a.c#L12`. */
+const LINE = /\S[:#]L?(\d+)[\d:L-]*$/;
 
 export function startFinder() {
   const dialog = queryOne("#file-finder", HTMLDialogElement);
   const field = queryOne("#file-finder input", HTMLInputElement);
   const list = queryOne("#found-files", HTMLElement);
-  const status = queryOne("#file-finder p", HTMLElement);
+  const status = queryOne("#file-finder .status", HTMLElement);
   if (!dialog || !field || !list || !status) return;
-  const { project = "", revision = "" } = dialog.dataset;
+  const { project = "", revision = "", unindexed = "" } = dialog.dataset;
+  let isListCurrent = false;
+  let isEnterPending = false;
+  // While the list is that of an earlier text, Enter waits for the next one.
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing || isListCurrent) return;
+    event.stopImmediatePropagation();
+    isEnterPending = true;
+  });
   const listbox = new Listbox(field, list);
   const debouncer = new Debouncer();
 
@@ -30,19 +42,35 @@ export function startFinder() {
     const parameters = new URLSearchParams({ q: field.value, project, rev: revision });
     /** @type {{ total: number, files: FoundFile[] }} */
     const { total, files } = await fetchJson("find", parameters, signal);
-    const query = revision ? `?${new URLSearchParams({ r: revision })}` : "";
+    const line = LINE.exec(field.value.trim())?.[1] ?? "";
+    /** @param {FoundFile} file */
+    const addressOf = ({ address }) => {
+      if (unindexed) return addressWith({ to: unindexed, fi: line }, `${base}/switch${address}`);
+      const page = `${base}/xref${address}${line && `#${line}`}`;
+      return addressWith({ r: revision, fi: line }, page);
+    };
     const options = files.map((file) => ({
       content: [marked(file), createElement("small", {}, project ? "" : file.project)],
       choose: () => {
         dialog.close();
-        location.assign(`${base}/xref${file.address}${query}`);
+        location.assign(addressOf(file));
       },
     }));
     listbox.show(options, 0);
     const count = total === 1 ? "1 file" : `${total.toLocaleString("en")} files`;
     status.textContent = total > files.length ? `The best ${files.length} of ${count}` : count;
+    if (unindexed) status.append(" in the latest revision, to open in this one");
+    isListCurrent = true;
+    if (isEnterPending && dialog.open) listbox.choose();
   };
-  const update = () => debouncer.run(DELAY, find, (reason) => status.replaceChildren(reason));
+  const update = () => {
+    isListCurrent = false;
+    isEnterPending = false;
+    debouncer.run(DELAY, find, (reason) => {
+      listbox.show([]);
+      status.replaceChildren(failureNotice(reason, update));
+    });
+  };
   const open = () => {
     dialog.showModal();
     field.select();

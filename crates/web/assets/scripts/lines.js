@@ -1,11 +1,13 @@
 // Finding the lines of a file. They lie in blocks, of which a long file has only some at a time.
 
-import { queryAll } from "./dom.js";
+import { queryAll, queryOne } from "./dom.js";
 
 /** @typedef {[line: number, end: number, name: string]} Scope */
 
 export const BLOCK_LINES = 200;
 export const LINE_HEIGHT = 20;
+/** The elements in a line that are not source text. */
+export const GUTTER = ".l, .hl, .fold, .blame, .cut";
 
 /**
  * @param {HTMLElement} code
@@ -23,7 +25,7 @@ export function blockOf(code, number) {
  */
 export function lineAt(code, number) {
   const line = blockOf(code, number)?.children[(number - 1) % BLOCK_LINES];
-  return line instanceof HTMLElement ? line : null;
+  return line instanceof HTMLDivElement ? line : null;
 }
 
 /**
@@ -69,10 +71,16 @@ export function forEachBlock(code, action) {
 }
 
 /**
- * Goes to a place in this file, also if the address names it already.
- * @param {string} hash
+ * The number of the first line below the bars, or 0 if the code is hidden.
+ * @param {HTMLElement} code
  */
-export function goTo(hash) {
-  if (location.hash === hash) dispatchEvent(new Event("hashchange"));
-  else location.hash = hash;
+export function topLine(code, margin = 0) {
+  const bars = [".site", ".toolbar"].map((bar) => queryOne(bar, HTMLElement));
+  const edge = Math.max(...bars.map((bar) => bar?.getBoundingClientRect().bottom ?? 0)) + margin;
+  const isBelow = (/** @type {Element} */ element) => element.getBoundingClientRect().bottom > edge;
+  const block = queryAll(":scope > .block", HTMLElement, code).find(isBelow);
+  if (!block) return 0;
+  const lines = queryAll(":scope > div", HTMLElement, block);
+  const passed = Math.max(edge - block.getBoundingClientRect().top, 0) / LINE_HEIGHT;
+  return numberOf(lines.find(isBelow) ?? null) || Number(block.dataset.first) + Math.floor(passed);
 }

@@ -1,9 +1,12 @@
 // A file that is too long for one page: blocks of lines are fetched as they near the screen, and
 // dropped when many others have come since.
 
+import { addressWith } from "./address.js";
+import { hasChanged } from "./content.js";
 import { createElement, queryAll, queryOne } from "./dom.js";
+import { failureNotice } from "./failure.js";
 import { BLOCK_LINES, LINE_HEIGHT } from "./lines.js";
-import { fetchPage, reasonOf, withParameters } from "./requests.js";
+import { fetchPage } from "./requests.js";
 
 /** Browsers cannot scroll much further than this many pixels. */
 const MAX_HEIGHT = 12_000_000;
@@ -20,6 +23,8 @@ export function startLongFile(code) {
   const filled = queryAll(".block", HTMLElement, code);
   /** @type {Set<Element>} */
   const near = new Set();
+  /** @type {HTMLElement | undefined} */
+  let failure;
 
   /** @param {HTMLElement} block */
   const empty = (block) => {
@@ -34,23 +39,29 @@ export function startLongFile(code) {
     if (!near.has(block) || filled.includes(block)) return;
     filled.push(block);
     try {
-      const page = await fetchPage(withParameters(source, { from: block.dataset.first ?? "" }));
+      const page = await fetchPage(addressWith({ from: block.dataset.first ?? "" }, source));
       const fetched = queryOne(".block", HTMLElement, page);
-      if (fetched?.dataset.version !== code.dataset.version) {
-        throw new Error("The file has changed. Reload the page.");
-      }
-      block.replaceChildren(...(fetched?.children ?? []));
-      block.dataset.scopes = fetched?.dataset.scopes ?? "[]";
-      block.className = fetched?.className ?? "block";
+      if (!fetched) throw new Error("The server sent another page.");
+      block.replaceChildren(...fetched.children);
+      block.dataset.scopes = fetched.dataset.scopes;
+      block.className = fetched.className;
       block.style.height = "";
       block.dispatchEvent(new Event("filled", { bubbles: true }));
     } catch (error) {
-      block.replaceChildren(createElement("p", { class: "notice error" }, reasonOf(error)));
       filled.splice(filled.indexOf(block), 1);
+      // The block itself is taller than the screen, so a message in it might not be seen.
+      failure?.remove();
+      failure = failureNotice(error, fillNear);
+      queryOne(".floating", HTMLElement)?.prepend(failure);
+      void hasChanged();
     }
     const oldest =
       filled.length > MAX_LOADED_BLOCKS ? filled.findIndex((other) => !near.has(other)) : -1;
     if (oldest >= 0) filled.splice(oldest, 1).forEach(empty);
+  };
+
+  const fillNear = () => {
+    for (const block of near) if (block instanceof HTMLElement) void fill(block);
   };
 
   const observer = new IntersectionObserver(

@@ -1,9 +1,11 @@
 // Marks names in colours, and offers searches for the name under the pointer.
 
+import { addressWith, onAddress, replaceAddress } from "./address.js";
 import { closestTarget, queryAll, queryOne } from "./dom.js";
+import { stepThroughHits } from "./find.js";
 import { onKey } from "./keys.js";
 import { forEachBlock } from "./lines.js";
-import { withParameters } from "./requests.js";
+
 import { step } from "./stepping.js";
 
 const NAMES = "a[data-definition-place]";
@@ -25,11 +27,21 @@ export function startMarks(code) {
       else link.removeAttribute("data-colour");
     }
   };
+  let painted = "";
+  onAddress(() => {
+    // Each is a digit, a colon and a name.
+    const values = new URLSearchParams(location.search).getAll("colour");
+    colours.clear();
+    for (const value of values) colours.set(value.slice(2), value.slice(0, 1));
+    if (painted !== values.join()) paint(code);
+    painted = values.join();
+  });
   /** @param {string} colour */
   const toggle = (colour) => {
     if (colours.get(name) === colour) colours.delete(name);
-    else colours.set(name, colour);
-    paint(code);
+    else if (name) colours.set(name, colour);
+    const values = [...colours].map(([name, colour]) => `${colour}:${name}`);
+    replaceAddress(addressWith({ colour: values }), "stay");
   };
   const showOccurrences = () => {
     for (const link of code.querySelectorAll(".same")) link.classList.remove("same");
@@ -50,12 +62,10 @@ export function startMarks(code) {
   forEachBlock(code, (block) => colours.size > 0 && paint(block));
 
   for (const colour of COLOURS) onKey(String(Number(colour) + 2), () => toggle(colour));
-  onKey("8", () => {
-    colours.clear();
-    paint(code);
-  });
+  onKey("8", () => replaceAddress(addressWith({ colour: "" }), "stay"));
   /** @param {1 | -1} direction */
   const jump = (direction) => {
+    if (colours.size === 0 && stepThroughHits(direction)) return;
     showOccurrences();
     step(colours.size > 0 ? ".code [data-colour]" : ".code .same", direction);
   };
@@ -80,7 +90,7 @@ function describe(dialog, name) {
   queryOne("h2", HTMLElement, dialog)?.replaceChildren(name);
   const term = name.replace(/[^\p{L}\p{N}_.]/gu, "\\$&");
   for (const link of queryAll("a[data-field]", HTMLAnchorElement, dialog)) {
-    link.href = withParameters(link.href, { [link.dataset.field ?? ""]: term }).href;
+    link.href = addressWith({ [link.dataset.field ?? ""]: term }, link.href).href;
   }
   dialog.showModal();
 }

@@ -1,7 +1,8 @@
 // Closes menus and dialogs as people expect, and fills a menu when it first opens.
 
-import { closestTarget, createElement, queryAll, queryOne } from "./dom.js";
-import { fetchPage, reasonOf } from "./requests.js";
+import { closestTarget, queryAll, queryOne } from "./dom.js";
+import { failureNotice } from "./failure.js";
+import { fetchPage } from "./requests.js";
 
 export function startMenus() {
   const openMenus = () => queryAll("details.menu[open]", HTMLDetailsElement);
@@ -20,7 +21,7 @@ export function startMenus() {
     }
   });
   for (const list of queryAll(".menu [data-source]", HTMLElement)) {
-    list.closest("details")?.addEventListener("toggle", () => fill(list), { once: true });
+    startList(list);
   }
 }
 
@@ -34,20 +35,41 @@ function isOutside(dialog, { clientX, clientY }) {
 }
 
 /**
- * Fetches a list, which the field beside it then filters.
+ * A list that is fetched when its menu opens. The field beside it filters it.
  * @param {HTMLElement} list
  */
-async function fill(list) {
-  const field = list.parentElement && queryOne("input", HTMLInputElement, list.parentElement);
-  field?.focus();
-  field?.addEventListener("input", () => filter(list, field.value));
-  try {
-    const page = await fetchPage(list.dataset.source ?? "");
-    list.replaceChildren(...page.querySelectorAll("li"));
-    filter(list, field?.value ?? "");
-  } catch (error) {
-    list.append(createElement("li", { class: "muted" }, reasonOf(error)));
-  }
+function startList(list) {
+  const menu = list.closest("details");
+  const field = menu && queryOne("input[type=text]", HTMLInputElement, menu);
+  if (!field) return;
+  const fill = async () => {
+    try {
+      const page = await fetchPage(list.dataset.source ?? "");
+      list.replaceChildren(...page.querySelectorAll("li"));
+      filter(list, field.value);
+    } catch (error) {
+      list.after(failureNotice(error, fill));
+    }
+  };
+  /** @type {Promise<void> | undefined} */
+  let filling;
+  menu.addEventListener("toggle", () => {
+    filling ??= fill();
+    if (menu.open) field.focus();
+  });
+  field.addEventListener("input", () => filter(list, field.value));
+  field.addEventListener("keydown", async (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    await filling;
+    const links = queryAll("li:not([hidden]) > a", HTMLAnchorElement, list);
+    const typed = field.value.trim();
+    const exact = links.find((link) => link.firstChild?.textContent?.trim() === typed);
+    // What no entry has may still be a commit.
+    const chosen = exact ?? links[0];
+    if (chosen) chosen.click();
+    else field.form?.requestSubmit();
+  });
 }
 
 /**

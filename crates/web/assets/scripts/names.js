@@ -1,20 +1,22 @@
 // The names in a file's code: a click on one, and the keys for the one that is pointed at.
 
+import { addressWith } from "./address.js";
 import { startCard } from "./card.js";
-import { openDock, restoreDock } from "./dock.js";
-import { closestTarget, isPlainClick, queryOne } from "./dom.js";
+import { contentTag, fileAddress } from "./content.js";
+import { jumpWithinFile, openDock } from "./dock.js";
+import { beforeFollowing, closestTarget, isPlainClick, queryOne, textNodesOf } from "./dom.js";
 import { onKey } from "./keys.js";
-import { goTo, numberOf } from "./lines.js";
-import { base, fetchPage } from "./requests.js";
+import { GUTTER, numberOf } from "./lines.js";
+import { fetchPage } from "./requests.js";
 
 const NAMES = "a[data-definition-place]";
-/** The elements in a line that are not source text. */
-const GUTTER = ".l, .hl, .fold, .blame";
 
 /** @param {HTMLElement} code */
 export function startNames(code) {
-  // A revision that only git has is not indexed, so positions in it mean nothing.
-  if (code.dataset.navigable === undefined) return;
+  // A position means something only in the content that is shown.
+  beforeFollowing(`${NAMES}[href^='?']`, (name) => {
+    name.href = addressWith({ v: contentTag }, name.href).href;
+  });
   const showCard = startCard(code, NAMES, (name) => addressOf(name, "definition", "card"));
   /** @type {HTMLElement | null} */
   let pointed = null;
@@ -32,12 +34,12 @@ export function startNames(code) {
   code.addEventListener("click", (event) => {
     const name = closestTarget(event, NAMES, HTMLAnchorElement);
     const place = name?.dataset.definitionPlace;
-    if (!name || !isPlainClick(event) || place === "undefined-in-file") return;
+    const isAnchor = name?.matches("[href^='#']");
+    if (!name || !isPlainClick(event) || isAnchor || place === "undefined-in-file") return;
     event.preventDefault();
     if (place === "def") openDock(addressOf(name, "references"), name);
     else void jump(name);
   });
-  restoreDock();
 }
 
 /**
@@ -48,8 +50,7 @@ async function jump(name) {
   const card = await fetchPage(addressOf(name, "definition", "card")).catch(() => null);
   const target = card && queryOne("[data-target]", HTMLElement, card)?.dataset.target;
   const address = new URL(target ?? name.href, location.href);
-  if (target && address.pathname === location.pathname) goTo(address.hash);
-  else location.assign(address);
+  if (!(target && (await jumpWithinFile(address)))) location.assign(address);
 }
 
 /**
@@ -58,18 +59,15 @@ async function jump(name) {
  * @param {string} route
  */
 function addressOf(name, route, part = "") {
-  let column = 1;
-  for (let node = name.previousSibling; node; node = node.previousSibling) {
-    const isGutter = node instanceof Element && node.matches(GUTTER);
-    if (!isGutter) column += [...(node.textContent ?? "")].length;
-  }
-  const revision = new URLSearchParams(location.search).get("r") ?? "";
-  const values = {
+  const nodes = textNodesOf(name.closest(".block > div") ?? name, GUTTER);
+  const before = nodes.slice(
+    0,
+    nodes.findIndex((node) => name.contains(node)),
+  );
+  const column = 1 + [...before.map((node) => node.data).join("")].length;
+  return fileAddress(route, {
     name: name.textContent ?? "",
     at: `${numberOf(name)}:${column}`,
-    r: revision,
     part,
-  };
-  const parameters = new URLSearchParams(Object.entries(values).filter(([, value]) => value));
-  return `${base}/${route}${location.pathname.slice(`${base}/xref`.length)}?${parameters}`;
+  });
 }

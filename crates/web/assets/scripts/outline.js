@@ -1,11 +1,13 @@
 // Pins the name of the function at the top of the screen, and marks it in the outline.
 
 import { createElement, queryAll, queryOne } from "./dom.js";
-import { blockOf, numberOf, scopesOf } from "./lines.js";
+import { blockOf, scopesOf, topLine } from "./lines.js";
 import { filter } from "./menus.js";
 
 /** Pixels from the toolbar to the first line that the pinned name does not cover. */
 const BELOW_PIN = 32;
+/** A jump leaves about this many lines above its target, which may be of the function before. */
+const LEAD_LINES = 3;
 
 /** @param {HTMLElement} code */
 export function startOutline(code) {
@@ -20,17 +22,17 @@ export function startOutline(code) {
   /** @type {HTMLElement | undefined} */
   let current;
   const update = () => {
-    const { left, top } = pin.getBoundingClientRect();
-    const number = numberOf(document.elementFromPoint(left + 2, top + BELOW_PIN));
-    const scopes = number ? scopesOf(blockOf(code, number)) : [];
-    const [line, , name] = scopes.find(([line, end]) => line < number && number <= end) ?? [];
+    const top = topLine(code, BELOW_PIN);
+    const number = top + LEAD_LINES;
+    const scopes = top ? scopesOf(blockOf(code, number)) : [];
+    const [line, , name] = scopes.find(([line, end]) => line < top && number <= end) ?? [];
     pinned.hidden = !line;
     if (line && pinned.hash !== `#${line}`) {
       pinned.href = `#${line}`;
       pinned.replaceChildren(`${line}  in `, createElement("b", {}, name ?? ""), "()");
     }
-    // A jump leaves a few lines above its target.
-    const entry = entries.findLast((link) => Number(link.hash.slice(1)) <= number + 3);
+
+    const entry = entries.findLast((link) => Number(link.hash.slice(1)) <= number);
     if (entry === current || !outline) return;
     current?.removeAttribute("aria-current");
     current = entry;

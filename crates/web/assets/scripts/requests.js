@@ -10,11 +10,8 @@ export const base = document.body.dataset.base ?? "";
  */
 export async function fetchPage(address, signal) {
   const response = await fetch(address, { signal });
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (!response.ok) {
-    throw new Error(page.querySelector(".reason")?.textContent ?? `Status ${response.status}`);
-  }
-  return page;
+  if (!response.ok) throw await errorOf(response);
+  return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
 /**
@@ -24,10 +21,27 @@ export async function fetchPage(address, signal) {
  * @param {AbortSignal} signal
  */
 export async function fetchJson(route, parameters, signal) {
-  const response = await fetch(`${base}/api/srcdex/v1/${route}?${parameters}`, { signal });
+  return fetchData(`${base}/api/srcdex/v1/${route}?${parameters}`, signal);
+}
+
+/**
+ * JSON from any address. A failure may come as JSON or as a page.
+ * @param {string | URL} address
+ * @param {AbortSignal} signal
+ */
+export async function fetchData(address, signal) {
+  const response = await fetch(address, { signal });
+  if (!response.headers.get("content-type")?.includes("json")) throw await errorOf(response);
   const answer = await response.json();
   if (!response.ok) throw new Error(answer.message);
   return answer;
+}
+
+/** @param {Response} response */
+async function errorOf(response) {
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const reason = page.querySelector(".reason")?.textContent;
+  return new Error(reason ?? `The server answered with status ${response.status}.`);
 }
 
 /**
@@ -40,17 +54,6 @@ export function parametersOf(form) {
     if (typeof value === "string" && value.trim()) parameters.append(name, value);
   }
   return parameters;
-}
-
-/**
- * `address`, with some parameters set.
- * @param {string} address
- * @param {Record<string, string>} parameters
- */
-export function withParameters(address, parameters) {
-  const url = new URL(address, location.href);
-  for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, value);
-  return url;
 }
 
 /** Runs only the latest of a series of tasks: each one cancels the one before. */

@@ -1,8 +1,10 @@
 // Shows results while the query is typed, and keeps the address and the browser's history in step.
 
+import { addressWith } from "./address.js";
 import { createElement, queryAll, queryOne } from "./dom.js";
+import { failureNotice } from "./failure.js";
 import { isOn } from "./preferences.js";
-import { base, Debouncer, fetchPage, parametersOf, withParameters } from "./requests.js";
+import { base, Debouncer, fetchPage, parametersOf } from "./requests.js";
 
 const FIELDS = ["full", "defs", "refs", "path", "hist", "type"];
 /** The filters that have no control in the form. They belong to one search in some projects. */
@@ -29,20 +31,20 @@ export function startSearch() {
   };
   /** @param {string} reason */
   const showFailure = (reason) => {
-    const notice = createElement("p", { class: "notice error" }, reason);
+    const notice = failureNotice(reason, () => debouncer.run(0, search, showFailure));
     show([createElement("div", { class: "page" }, notice)]);
   };
   /** @param {AbortSignal} signal */
   const search = async (signal) => {
     const address = addressOf(form);
     outcome.ariaBusy = "true";
-    const page = await fetchPage(withParameters(address, { xrd: "1", live: "1" }), signal);
+    const page = await fetchPage(addressWith({ xrd: "1", live: "1" }, address), signal);
     show([...(page.querySelector("#search-outcome")?.childNodes ?? [])]);
     document.title = page.title;
     const status = queryOne("#search-status", HTMLElement);
     if (status) status.textContent = outcome.querySelector(".pagetitle")?.textContent ?? "";
     // Reloading must show this list too, even if it has a single hit.
-    const kept = address.includes("?") ? withParameters(address, { xrd: "1" }) : address;
+    const kept = address.includes("?") ? addressWith({ xrd: "1" }, address) : address;
     history[continuesEntry ? "replaceState" : "pushState"](null, "", kept);
     shown = location.pathname + location.search;
     live = address;

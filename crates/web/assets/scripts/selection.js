@@ -1,90 +1,95 @@
-// The lines that the address names: `#12`, `#12-20` or `#name`. It also makes permanent links.
+// The lines that the address names: `#12`, `#12-20`, `#L12-L20` or `#name`.
 
-import { closestTarget, isPlainClick, queryOne } from "./dom.js";
-import { unfold } from "./folding.js";
+import { addressWith, onAddress, parameter, pushAddress, replaceAddress } from "./address.js";
+import { closestTarget, decoded, isPlainClick, queryOne } from "./dom.js";
 import { onKey } from "./keys.js";
-import { blockOf, forEachBlock, lineAt, linesBetween, numberOf } from "./lines.js";
-import { withParameters } from "./requests.js";
+import { forEachBlock, LINE_HEIGHT, lineAt, linesBetween, numberOf, topLine } from "./lines.js";
+import { reveal } from "./position.js";
+
+const RANGE = /^L?(\d+)(?:C\d+)?(?:-L?(\d+)(?:C\d+)?)?$/;
+let first = 0;
+let last = 0;
+
+/** As `12` or `12-20`. Empty if none are. */
+export function selectedLines() {
+  return first ? rangeOf(first, last) : "";
+}
+
+export function firstSelectedLine() {
+  return first;
+}
+
+/**
+ * @param {number} from
+ * @param {number} to
+ */
+function rangeOf(from, to) {
+  return from === to ? `${from}` : `${Math.min(from, to)}-${Math.max(from, to)}`;
+}
+
+/**
+ * The address of another place in this file.
+ * @param {string} place a fragment, with or without its `#`
+ */
+export function addressOfPlace(place) {
+  const address = addressWith({ fi: "", h: "", from: "" });
+  address.hash = place;
+  return address;
+}
 
 /** @param {HTMLElement} code */
 export function startSelection(code) {
-  const parameters = new URLSearchParams(location.search);
   const count = Number(code.dataset.lines);
-  let [first, last] = [0, 0];
-  let isScrollPending = false;
-
   const paint = () => {
     for (const line of code.querySelectorAll(".selected")) line.classList.remove("selected");
     for (const line of linesBetween(code, first, last)) line.classList.add("selected");
-    for (const link of document.querySelectorAll("a[data-keeps-lines]")) {
-      if (link instanceof HTMLAnchorElement) link.hash = location.hash;
-    }
+    queryOne("[data-line-history]", HTMLElement)?.toggleAttribute("hidden", !first);
   };
-  /** @param {ScrollLogicalPosition} block */
-  const reveal = (block) => {
-    unfold(code, first);
-    const line = lineAt(code, first);
-    isScrollPending = !line;
-    (line ?? blockOf(code, first))?.scrollIntoView({ block, inline: "start" });
-  };
-  /**
-   * @param {number} from
-   * @param {number} to
-   */
-  const select = (from, to) => {
-    [first, last] = [Math.min(from, to), Math.max(from, to)];
-    history.replaceState(null, "", first === last ? `#${first}` : `#${first}-${last}`);
-    paint();
-  };
-  /** @param {boolean} scrolls */
-  const follow = (scrolls) => {
-    const carried = parameters.get("fi") ?? parameters.get("h") ?? "";
+  forEachBlock(code, () => first && paint());
+  onAddress((cause) => {
+    const carried = parameter("fi") || parameter("h");
     const name = decoded(location.hash.slice(1)) || carried;
-    const range = /^(\d+)(?:-(\d+))?$/.exec(name);
+    const isHidden = code.offsetParent === null;
+    const range = RANGE.exec(name);
     const named = numberOf(document.getElementsByName(name)[0] ?? null);
     const ends = range ? [Number(range[1]), Number(range[2] ?? range[1])] : [named, named];
-    [first, last] = [Math.min(...ends, count), Math.max(...ends)];
+    first = isHidden ? 0 : Math.min(...ends, count);
+    last = first && Math.min(Math.max(...ends), count);
     paint();
-    if (first && scrolls) reveal("start");
+    if (cause !== "jump") return;
+    if (first) reveal(code, first, "start");
+    else if (parameter("from")) reveal(code, Number(parameter("from")), "start");
     // In a long file, only the server knows where a name is.
     const isElsewhere = name && !first && code.dataset.source && !document.getElementById(name);
-    if (isElsewhere && name !== carried)
-      location.replace(withParameters(location.href, { fi: name }));
-  };
+    if (isElsewhere && name !== carried) location.replace(addressWith({ fi: name }));
+  });
 
   code.addEventListener("click", (event) => {
     const number = numberOf(closestTarget(event, ".l, .hl", HTMLElement));
     if (!number || !(isPlainClick(event) || event.shiftKey)) return;
     event.preventDefault();
-    select(event.shiftKey && first ? first : number, number);
+    // A phone has no Shift, so a second tap ends the range.
+    const isTap = event instanceof PointerEvent && event.pointerType === "touch";
+    if (first && (event.shiftKey || (isTap && first === last))) {
+      replaceAddress(addressOfPlace(rangeOf(first, number)), "stay");
+    } else pushAddress(addressOfPlace(`${number}`), "stay");
+  });
+  document.addEventListener("click", (event) => {
+    const link = closestTarget(event, ":is(.outline, .pin, .code) a[href^='#']", HTMLAnchorElement);
+    if (!link || event.defaultPrevented || !isPlainClick(event)) return;
+    event.preventDefault();
+    pushAddress(addressOfPlace(link.hash), "jump");
   });
   /** @param {number} by */
   const move = (by) => {
-    const number = Math.min(Math.max((by > 0 ? last : first) + by, 1), count);
-    select(number, number);
-    reveal("nearest");
+    const from = by > 0 ? last : first;
+    const top = lineAt(code, from)?.getBoundingClientRect().top ?? -1;
+    const isOnScreen = top >= 0 && top < innerHeight;
+    const number = isOnScreen ? from + by : topLine(code, scrollY > 0 ? 2 * LINE_HEIGHT : 0);
+    const bounded = Math.min(Math.max(number, 1), count);
+    replaceAddress(addressOfPlace(`${bounded}`), "stay");
+    reveal(code, bounded, "nearest");
   };
   onKey("j", () => move(1));
   onKey("k", () => move(-1));
-  onKey("y", () => queryOne("a[data-permalink]", HTMLElement)?.click());
-  addEventListener("hashchange", () => follow(true));
-  forEachBlock(code, (block) => {
-    if (first) paint();
-    if (isScrollPending && block === blockOf(code, first)) reveal("start");
-  });
-  // On the way back, the browser restores the place that was left.
-  const [arrival] = performance.getEntriesByType("navigation");
-  follow(!(arrival instanceof PerformanceNavigationTiming && arrival.type === "back_forward"));
-  if (!first && parameters.has("from")) {
-    lineAt(code, Number(parameters.get("from")))?.scrollIntoView();
-  }
-}
-
-/** @param {string} text */
-function decoded(text) {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }

@@ -1,7 +1,8 @@
 // The tree of files beside a file or folder. A folder is fetched when it first opens.
 
-import { createElement, queryOne } from "./dom.js";
-import { fetchPage, reasonOf } from "./requests.js";
+import { queryOne } from "./dom.js";
+import { failureNotice } from "./failure.js";
+import { fetchPage } from "./requests.js";
 
 export function startTree() {
   const tree = queryOne(".tree", HTMLElement);
@@ -26,9 +27,11 @@ async function fill(container) {
   const { source } = container.dataset;
   if (!source) return;
   delete container.dataset.source;
+  container.querySelector(":scope > .failure")?.remove();
   try {
     container.append(...(await fetchPage(source)).body.children);
   } catch (error) {
-    container.append(createElement("p", { class: "muted" }, reasonOf(error)));
+    container.dataset.source = source;
+    container.append(failureNotice(error, () => fill(container)));
   }
 }

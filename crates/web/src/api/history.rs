@@ -83,8 +83,9 @@ impl From<LogEntry> for Commit {
     params(
         ("path" = String, Query, description = "/project/path, which need not exist any more"),
         ("rev" = Option<String>, Query, description = "The commit to start at, by any name"),
-        ("grep" = Option<String>, Query, description = "A regex for the message"),
-        ("author" = Option<String>, Query, description = "A regex for the author"),
+        ("grep" = Option<String>, Query, description = "A text or a regex for the message"),
+        ("author" = Option<String>, Query, description = "A text or a regex for the author"),
+        ("lines" = Option<String>, Query, description = "Of a file: `7-20`, or the name of a definition"),
         ("files" = Option<bool>, Query, description = "List what each commit changed"),
         ("start" = Option<usize>, Query, description = "How many commits to pass over"),
         ("n" = Option<usize>, Query, description = "The most commits: 50, up to 1,000"),
@@ -98,6 +99,7 @@ pub async fn log(view: View, params: Params) -> Result<Json<Log>> {
         scope: Scope { paths, revision: params.string("rev")?, ..Scope::default() },
         grep: params.string("grep")?,
         author: params.string("author")?,
+        part: params.text("lines")?.map(history::FilePart::parse),
         files: params.flag("files")?,
         start: params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0),
         limit: limit + 1,
@@ -188,11 +190,11 @@ pub async fn diff(view: View, params: Params) -> Result<Json<Diff>> {
     let request = DiffRequest {
         to: path.at(Some(params.required("to")?)),
         from: params.string("from")?,
-        paths: vec![path.path],
+        only_path: true,
         context: params.number("context", 0..=1_000_000)?.unwrap_or(3) as u32,
         file_bytes: MAX_DIFF_BYTES,
         total_bytes: Some(MAX_DIFF_BYTES),
-        highlight: 0..0,
+        ..DiffRequest::default()
     };
     view.run(Workload::Read, move |service| {
         let (files, summary) = collect(|sink| service.diff(&request, sink))?;

@@ -7,6 +7,8 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use srcdex_api::files::{FileView, Token, TokenClass};
 use srcdex_api::history::{DiffLine, FileDiff, Hunk, LineKind};
 
+use srcdex_api::patch::write_patch;
+
 use super::code::class_of;
 use super::html::Markup;
 use super::units::Count;
@@ -41,37 +43,71 @@ struct DiffRow<'a> {
 /// A file's old side and its new, where they could be analysed.
 pub type Views = [Option<FileView>; 2];
 
-/// `whole` is the link to the same diff without hidden lines.
-pub fn table(file: &FileDiff, views: &Views, format: Format, whole: &str) -> Markup {
+/// `whole` is the link to the same diff without hidden lines. Each run of changes has an id that
+/// starts with `id`, and is the same there.
+pub fn table(file: &FileDiff, views: &Views, format: Format, id: &str, whole: &str) -> Markup {
     let mut out = Markup::default();
     if format == Format::Text {
-        out.raw("<pre>").bytes(&patch(file).replace("\r\n", "\n")).raw("</pre>");
+        out.raw("<pre>");
+        write_patch(&decoded(file, views), <[u8]>::to_vec, |_, line| _ = out.bytes(line).raw("\n"));
+        out.raw("</pre>").reveal_reordering(0);
         return out;
     }
     out.raw(if format == Format::Sides { "<table class=\"sides\">" } else { "<table>" });
     let mut next = 1;
+    let mut changes = 0;
     for hunk in &file.hunks {
         let first = hunk.new_start + usize::from(hunk.new_lines == 0);
         if first > next {
             out.raw("<tr class=\"hidden-lines\"><td colspan=\"")
                 .number(1 + usize::from(format == Format::Sides));
-            out.raw("\"><a href=\"")
+            out.raw("\"><a data-expands href=\"")
                 .text(whole)
-                .raw("\">")
-                .text(&Count::of(first - next).to_string());
+                .raw("#")
+                .text(id)
+                .raw("-")
+                .number(changes + 1);
+            out.raw("\">").text(&Count::of(first - next).to_string());
             out.raw(" unchanged lines hidden</a> <code>")
-                .bytes(&hunk.heading)
+                .text(heading(hunk))
                 .raw("</code></td></tr>");
         }
         next = first + hunk.new_lines;
         let mut lines = diff_rows(hunk, views);
         let is_context = |row: &DiffRow<'_>| row.line.kind == LineKind::Context;
         for run in lines.chunk_by_mut(|a, b| is_context(a) == is_context(b)) {
-            push_run(&mut out, run, format);
+            let mut opening = Markup::default();
+            if is_context(&run[0]) {
+                opening.raw("<tr>");
+            } else {
+                changes += 1;
+                opening
+                    .raw("<tr class=\"chunk\" id=\"")
+                    .text(id)
+                    .raw("-")
+                    .number(changes)
+                    .raw("\">");
+            }
+            push_run(&mut out, run, format, opening);
         }
     }
     out.raw("</table>");
     out
+}
+
+/// Git's heading has the file's own encoding, and is too short to guess that from.
+fn heading(hunk: &Hunk) -> &str {
+    hunk.heading.to_str().unwrap_or_default().trim_end()
+}
+
+/// `file`, with its lines in UTF-8.
+fn decoded(file: &FileDiff, views: &Views) -> FileDiff {
+    let hunks = file.hunks.iter().map(|hunk| {
+        let rows = diff_rows(hunk, views).into_iter();
+        let lines = rows.map(|row| DiffLine { text: row.text.into_bytes(), ..*row.line });
+        Hunk { heading: heading(hunk).into(), lines: lines.collect(), ..*hunk }
+    });
+    FileDiff { hunks: hunks.collect(), ..file.clone() }
 }
 
 fn diff_rows<'a>(hunk: &'a Hunk, views: &Views) -> Vec<DiffRow<'a>> {
@@ -141,8 +177,8 @@ impl DiffRow<'_> {
     }
 }
 
-/// Writes a run of lines that are all unchanged, or all changed.
-fn push_run(out: &mut Markup, run: &mut [DiffRow<'_>], format: Format) {
+/// Writes a run of lines that are all unchanged, or all changed. `opening` starts its first row.
+fn push_run(out: &mut Markup, run: &mut [DiffRow<'_>], format: Format, opening: Markup) {
     let is_change = run[0].line.kind != LineKind::Context;
     let sides: [&[DiffRow<'_>]; 2] = if is_change {
         let removed = run.iter().take_while(|row| row.line.kind == LineKind::Removed).count();
@@ -152,10 +188,14 @@ fn push_run(out: &mut Markup, run: &mut [DiffRow<'_>], format: Format) {
     } else {
         [run, run]
     };
-    let mut opening = if is_change { "<tr class=\"chunk\">" } else { "<tr>" };
+    let mut opening = Some(opening);
+    let mut open_row = |out: &mut Markup| match opening.take() {
+        Some(opening) => _ = out.append(&opening),
+        None => _ = out.raw("<tr>"),
+    };
     if format == Format::Sides {
         for row in 0..sides[0].len().max(sides[1].len()) {
-            out.raw(std::mem::replace(&mut opening, "<tr>"));
+            open_row(out);
             for (side, lines) in sides.iter().enumerate() {
                 push_cell(out, lines.get(row..=row).unwrap_or_default(), side);
             }
@@ -166,7 +206,8 @@ fn push_run(out: &mut Markup, run: &mut [DiffRow<'_>], format: Format) {
     let shown =
         [format == Format::Old || format == Format::Unified && is_change, format != Format::Old];
     for side in (0..2).filter(|&side| shown[side] && !sides[side].is_empty()) {
-        push_cell(out.raw(std::mem::replace(&mut opening, "<tr>")), sides[side], side);
+        open_row(out);
+        push_cell(out, sides[side], side);
         out.raw("</tr>");
     }
 }
@@ -181,8 +222,9 @@ fn push_cell(out: &mut Markup, lines: &[DiffRow<'_>], side: usize) {
     };
     out.raw(cell);
     for shown in lines {
+        let start = out.end();
         shown.push_text(out.raw(before).number(shown.numbers[side]).raw(after));
-        out.raw(if shown.line.is_unterminated {
+        out.reveal_reordering(start).raw(if shown.line.is_unterminated {
             "<span class=\"unterminated\"></span><br/>"
         } else {
             "<br/>"
@@ -234,26 +276,4 @@ fn words(mut text: &str) -> Vec<&str> {
         text = after_word;
     }
     words
-}
-
-/// A unified diff, which `patch -p1` reads.
-pub fn patch(file: &FileDiff) -> Vec<u8> {
-    let mut out = Vec::new();
-    let new = &file.change.path[..];
-    let old = file.change.from.as_deref().unwrap_or(new);
-    for (sign, side, path, kind) in
-        [("--- ", "a/", old, file.old_kind), ("+++ ", "b/", new, file.new_kind)]
-    {
-        // The tab says where a name with spaces ends.
-        let name = kind.map_or(b"/dev/null".to_vec(), |_| [side.as_bytes(), path, b"\t"].concat());
-        out.extend([sign.as_bytes(), &name.replace("\n", "\\n"), b"\n"].concat());
-    }
-    for Hunk { old_start, old_lines, new_start, new_lines, lines, .. } in &file.hunks {
-        out.extend(format!("@@ -{old_start},{old_lines} +{new_start},{new_lines} @@\n").bytes());
-        for line in lines {
-            let end = if line.is_unterminated { "\n\\ No newline at end of file\n" } else { "\n" };
-            out.extend([&[line.kind as u8], &line.text[..], end.as_bytes()].concat());
-        }
-    }
-    out
 }

@@ -55,33 +55,43 @@ pub struct CodeRenderer<'a> {
     /// The HTML of a link to a search, before and after its query.
     search_start: Markup,
     search_end: Markup,
-    /// The start of a link that resolves a name by its position. None unless the file is indexed.
-    resolve_start: Option<Markup>,
+    /// The start of a link that resolves a name by its position.
+    resolve_start: Markup,
+    is_indexed: bool,
     out: Markup,
 }
 
 impl<'a> CodeRenderer<'a> {
     pub fn new(place: &'a PageTarget, version: &Version, links: FileLinks) -> CodeRenderer<'a> {
-        let resolve_start = version.is_indexed.then(|| {
-            let mut start = Markup::default();
-            start.raw(" href=\"?");
-            if let Some(name) = &place.revision {
-                start.raw("r=").text(&encode(name)).raw("&amp;");
-            }
-            start
-        });
+        let mut resolve_start = Markup::default();
+        resolve_start.raw(" href=\"?");
+        if let Some(name) = &place.revision {
+            resolve_start.raw("r=").text(&encode(name)).raw("&amp;");
+        }
+        let is_indexed = version.is_indexed;
         let scope = Params::default().and("project", &place.address.project);
         let scope = scope.and("rev", place.search_revision(version));
+        let scope = scope
+            .and("unindexed", place.revision_label().filter(|_| !is_indexed).unwrap_or_default());
         let mut search_start = Markup::default();
         search_start.raw(" href=\"").text(&place.base).raw("/s?");
         let mut search_end = Markup::default();
         search_end.raw("&amp;").text(&scope.to_string()).raw("\"");
         let out = Markup::default();
-        CodeRenderer { place, links, scope, search_start, search_end, resolve_start, out }
+        CodeRenderer {
+            place,
+            links,
+            scope,
+            search_start,
+            search_end,
+            resolve_start,
+            is_indexed,
+            out,
+        }
     }
 
-    /// The view's lines, in blocks. By `stamp`, a script sees whether two blocks are of one text.
-    pub fn blocks(mut self, view: &FileView, gutter: Option<&Gutter>, stamp: &str) -> Markup {
+    /// The view's lines, in blocks.
+    pub fn blocks(mut self, view: &FileView, gutter: Option<&Gutter>) -> Markup {
         self.out =
             Markup::with_capacity(view.text.len() + 72 * view.tokens.len() + 64 * view.lines.len());
         for lines in view.lines.chunks(BLOCK_LINES) {
@@ -94,7 +104,6 @@ impl<'a> CodeRenderer<'a> {
             let scopes = serde_json::to_string(&scopes).unwrap_or_default();
             let class = if lines.len() == BLOCK_LINES { "block full" } else { "block" };
             self.out.raw("<div class=\"").raw(class).raw("\" data-first=\"").number(first);
-            self.out.raw("\" data-version=\"").text(stamp);
             self.out.raw("\" data-scopes=\"").text(&scopes).raw("\">");
             for line in lines {
                 let number = line.number;
@@ -104,8 +113,9 @@ impl<'a> CodeRenderer<'a> {
                 if let Some(gutter) = gutter {
                     gutter.push(&mut self.out, line.feed_number);
                 }
+                let start = self.out.end();
                 self.line(view, line);
-                self.out.raw("</div>");
+                self.out.reveal_reordering(start).raw("</div>");
             }
             self.out.raw("</div>");
         }
@@ -156,7 +166,7 @@ impl<'a> CodeRenderer<'a> {
                     && view.format.language.name() == "devicetree"
                     && text.contains(',');
                 match text.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')) {
-                    Some(name) if is_compatible && self.resolve_start.is_some() => {
+                    Some(name) if is_compatible => {
                         self.out.raw("<span class=\"s\">\"<a");
                         self.link_to_definition(name, line.number, column + 1, "undefined-in-file");
                         self.out.raw("\"</span>");
@@ -187,7 +197,7 @@ impl<'a> CodeRenderer<'a> {
                 linked(out, text, &self.links.mentions(text)).raw("</span>");
             }
             TokenClass::Include => self.include(text),
-            TokenClass::Reference(Some(kind)) if self.resolve_start.is_some() => {
+            TokenClass::Reference(Some(kind)) if self.is_indexed => {
                 out.raw("<a class=\"").raw(class_of(kind)).raw("\"");
                 self.link_to_definition(text, line, column, "defined-in-file");
             }
@@ -201,7 +211,7 @@ impl<'a> CodeRenderer<'a> {
                 if is_anchor(text) {
                     out.raw(" name=\"").text(text).raw("\"");
                 }
-                self.link_to_search(text, "refs=", "def");
+                self.link_to_references(text);
             }
             TokenClass::Definition(kind) => {
                 out.raw("<a class=\"").raw(class_of(kind)).raw("\"");
@@ -229,21 +239,18 @@ impl<'a> CodeRenderer<'a> {
         column: usize,
         defined: &'static str,
     ) {
-        let Some(start) = &self.resolve_start else {
-            return self.link_to_search(name, "defs=", defined);
-        };
         let escaped = if is_plain(name) { Cow::Borrowed(name) } else { encode(name).into() };
-        let out = self.out.append(start).raw("name=").text(&escaped).raw("&amp;at=");
+        let out = self.out.append(&self.resolve_start).raw("name=").text(&escaped).raw("&amp;at=");
         out.number(line).raw(":").number(column).raw("\" data-definition-place=\"");
         out.raw(defined).raw("\">").text(name).raw("</a>");
     }
 
     /// Completes a link whose tag is open.
-    fn link_to_search(&mut self, name: &str, field: &'static str, defined: &'static str) {
+    fn link_to_references(&mut self, name: &str) {
         let term = if is_plain(name) { Cow::Borrowed(name) } else { encode(term(name)).into() };
         let out =
-            self.out.append(&self.search_start).raw(field).text(&term).append(&self.search_end);
-        out.raw(" data-definition-place=\"").raw(defined).raw("\">").text(name).raw("</a>");
+            self.out.append(&self.search_start).raw("refs=").text(&term).append(&self.search_end);
+        out.raw(" data-definition-place=\"def\">").text(name).raw("</a>");
     }
 
     /// Links to the file, or else to a search for its path.

@@ -1,60 +1,54 @@
-//! Two revisions compared, and a commit with what it changed.
+//! The page of what a commit changed, or of how two revisions differ.
+
+use std::ops::Range;
 
 use askama::Template;
 use axum::response::Response;
 use bstr::ByteSlice;
-use percent_encoding::percent_decode;
-use srcdex_api::history::{ChangeKind, DiffRequest, DiffSummary, FileDiff, LineKind, LogEntry};
-use srcdex_api::{FileRef, Service, collect};
+use srcdex_api::history::{DiffDetail, DiffRequest, DiffSummary, FileDiff, LogEntry};
+use srcdex_api::patch::write_patch;
+use srcdex_api::{Service, collect};
 
-use super::changes::{self, Format, Views};
+use super::changed_file::{ChangedFile, FileLinks, kind_of, label_of};
+use super::changes::Format;
+use super::comparison::Picker;
 use super::frame::Frame;
-use super::html::{Markup, icon};
+use super::html::icon;
 use super::message::Message;
 use super::place::{Link, PageTarget};
 use super::units::{Count, LocalTime};
 use super::{PageRequest, paging, raw, render};
-use crate::params::{MAX_NUMBER, invalid, missing};
-use crate::{Error, Params, Result, address};
+use crate::params::{MAX_NUMBER, invalid};
+use crate::{Error, Params, Result};
 
-/// A value of the parameter `format`.
-struct Layout {
-    key: &'static str,
-    label: &'static str,
-    format: Format,
-}
-
-const LAYOUTS: [Layout; 5] = [
-    Layout { key: "s", label: "Split", format: Format::Sides },
-    Layout { key: "u", label: "Unified", format: Format::Unified },
-    Layout { key: "t", label: "Text", format: Format::Text },
-    Layout { key: "o", label: "Old", format: Format::Old },
-    Layout { key: "n", label: "New", format: Format::New },
+/// Each value of the parameter `format`, with its label.
+const LAYOUTS: [(&str, &str, Format); 5] = [
+    ("s", "Split", Format::Sides),
+    ("u", "Unified", Format::Unified),
+    ("t", "Text", Format::Text),
+    ("o", "Old", Format::Old),
+    ("n", "New", Format::New),
 ];
 const FILES_PER_PAGE: usize = 100;
-/// The most bytes of hunks on a commit's page, in a comparison and in a patch.
-const MAX_COMMIT_BYTES: usize = 2 << 20;
-const MAX_COMPARISON_BYTES: usize = 16 << 20;
+const LISTED_FILES: usize = 2000;
+/// The most files of a page that are shown with all their lines.
+const MAX_EXPANDED: usize = 20;
+/// The most bytes of hunks on a page, on the page of one file, and in a patch.
+const MAX_PAGE_BYTES: usize = 2 << 20;
+const MAX_FILE_BYTES: usize = 16 << 20;
 const MAX_PATCH_BYTES: usize = 64 << 20;
+/// No patch is offered of more files.
+const MAX_PATCH_FILES: usize = 10_000;
 /// More unchanged lines than any file that git compares has.
 const ALL_LINES: u32 = 1 << 26;
 
-#[derive(Template)]
-#[template(path = "diff.html")]
-struct DiffPage {
-    frame: Frame,
-    place: PageTarget,
-    commit: Option<CommitCard>,
-    /// The old side and the new, unless it is a commit's page.
-    sides: Vec<PageTarget>,
-    formats: Vec<Link>,
-    download: String,
-    summary: String,
-    files: Vec<ChangedFile>,
-    pages: Vec<Link>,
+pub enum Subject {
+    Commit(Box<CommitCard>),
+    /// The old side and the new.
+    Comparison([PageTarget; 2]),
 }
 
-struct CommitCard {
+pub struct CommitCard {
     entry: LogEntry,
     message: Message,
     /// The whole tree in this commit.
@@ -62,65 +56,37 @@ struct CommitCard {
     parents: Vec<PageTarget>,
 }
 
-struct ChangedFile {
-    label: String,
-    /// What happened to it, unless it was just edited.
-    kind: Option<&'static str>,
-    /// The file in the last revision that has it.
-    href: String,
-    /// The link to this file's diff alone, with every line.
-    whole: String,
-    /// Whether that link may show more lines.
-    may_hide_lines: bool,
-    added: usize,
-    removed: usize,
-    table: Option<Markup>,
-    remark: Option<&'static str>,
-    is_asked_for: bool,
+#[derive(Template)]
+#[template(path = "diff.html")]
+struct DiffPage {
+    frame: Frame,
+    /// On the new side.
+    place: PageTarget,
+    exists: bool,
+    subject: Subject,
+    picker: Option<Picker>,
+    formats: Vec<Link>,
+    download: Option<String>,
+    list: FileList,
+    files: Vec<ChangedFile>,
+    pages: Vec<Link>,
 }
 
-/// A place in a revision, as `r1` and `r2` name it.
-pub fn side(place: &PageTarget) -> String {
-    // A form cannot send bytes that are not UTF-8.
-    let address = String::from_utf8(address::to_bytes(&place.address));
-    let address = address.unwrap_or_else(|_| address::to_url(&place.address));
-    format!("{address}@{}", place.revision.as_deref().unwrap_or_default())
+/// The names of all the files, or of some at a time.
+struct FileList {
+    total: usize,
+    is_open: bool,
+    entries: Vec<ListedFile>,
+    /// The form that narrows a long list: its text, and its other parameters.
+    filter: Option<(String, Vec<(&'static str, String)>)>,
+    neighbours: Vec<Link>,
 }
 
-/// Reads `/project/path@REVISION`, or a revision alone.
-fn parse_side(request: &PageRequest, key: &str) -> Result<PageTarget> {
-    let text = request.params.bytes(key).ok_or_else(|| missing(key))?;
-    let requested = &request.address;
-    let after_path = text.strip_prefix(&address::to_bytes(requested)[..]);
-    let (address, revision) = match (after_path, text.rsplit_once_str("@")) {
-        (Some([b'@', revision @ ..]), _) => (requested.clone(), revision),
-        (_, Some((path, revision))) if text.starts_with(b"/") => {
-            let decoded: Vec<u8> = percent_decode(path).collect();
-            (address::parse(if decoded.is_utf8() { path } else { &decoded })?, revision)
-        }
-        _ => (requested.clone(), text),
-    };
-    if address.project != requested.project {
-        return Err(Error::bad_request(format!(
-            "`{key}` must be in the project {}",
-            requested.project
-        )));
-    }
-    Ok(PageTarget {
-        revision: Some(revision.to_str_lossy().into_owned()),
-        ..request.place_of(address)
-    })
-}
-
-pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
-    let old = parse_side(request, "r1")?;
-    let new = parse_side(request, "r2")?;
-    let diff = DiffRequest {
-        from: old.revision.clone(),
-        paths: vec![old.address.path.clone(), new.address.path.clone()],
-        ..diff_request(request, new.file(), 8, MAX_COMPARISON_BYTES)?
-    };
-    show(request, service, &diff, None, vec![old, new])
+struct ListedFile {
+    link: Link,
+    kind: Option<String>,
+    /// The lines that were added and removed, if the file is on this page.
+    tally: Option<[usize; 2]>,
 }
 
 /// The path chooses the repository, and the file that the page points to.
@@ -128,145 +94,260 @@ pub fn commit(request: &PageRequest, service: &dyn Service) -> Result<Response> 
     let place = request.place()?;
     let file = place.address.at(Some(request.params.required("r")?));
     let entry = service.commit(&file)?;
-    let card = CommitCard {
-        message: Message::of(&entry),
-        top: place.at(&entry.repository).in_commit(entry.commit.id),
-        parents: entry.commit.parents.iter().map(|&id| place.in_commit(id)).collect(),
-        entry,
-    };
-    let diff = diff_request(request, file, 3, MAX_COMMIT_BYTES)?;
-    show(request, service, &diff, Some(card), Vec::new())
+    let top = place.at(&entry.repository).in_commit(entry.commit.id);
+    let from = entry.commit.parents.first().map(ToString::to_string);
+    let sides = DiffRequest { to: top.file(), from, context: 3, ..DiffRequest::default() };
+    let parents = entry.commit.parents.iter().map(|&id| top.in_commit(id)).collect();
+    let card = CommitCard { message: Message::of(&entry), top, parents, entry };
+    show(request, service, sides, Subject::Commit(Box::new(card)))
 }
 
-fn is_download(request: &PageRequest) -> Result<bool> {
-    Ok(request.params.text("action")? == Some("download"))
-}
-
-/// All that `to` changed. The parameters `full` and `action` override `context` and `max_bytes`.
-fn diff_request(
-    request: &PageRequest,
-    to: FileRef,
-    context: u32,
-    max_bytes: usize,
-) -> Result<DiffRequest> {
-    let start = request.params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
-    let (max_bytes, highlight) = match is_download(request)? {
-        true => (MAX_PATCH_BYTES, 0..0),
-        false => (max_bytes, start..start + FILES_PER_PAGE),
-    };
-    Ok(DiffRequest {
-        to,
-        context: if request.params.flag("full")? { ALL_LINES } else { context },
-        file_bytes: max_bytes,
-        total_bytes: Some(max_bytes),
-        highlight,
-        ..DiffRequest::default()
-    })
-}
-
-fn show(
+pub fn show(
     request: &PageRequest,
     service: &dyn Service,
-    diff: &DiffRequest,
-    commit: Option<CommitCard>,
-    sides: Vec<PageTarget>,
+    mut sides: DiffRequest,
+    subject: Subject,
 ) -> Result<Response> {
     let params = &request.params;
     let key = params.text("format")?.unwrap_or("s");
-    let layout = LAYOUTS.iter().find(|layout| layout.key == key);
-    let layout = layout.ok_or_else(|| invalid("format", "s, u, t, o or n", key))?;
-    let (files, summary) = collect(|sink| service.diff(diff, sink))?;
-    if is_download(request)? {
-        if files.iter().any(|file| file.is_cut) {
-            return Err(Error::bad_request(
-                "the changes are too large to download; use `srcdex diff`",
-            ));
-        }
-        let files = files.iter().filter(|file| !file.hunks.is_empty());
-        let patch: Vec<u8> = files.flat_map(changes::patch).collect();
-        return Ok(raw::attachment(&format!("{}.diff", summary.to.short()), "text/plain", patch));
+    let layout = LAYOUTS.iter().find(|(known, ..)| *known == key);
+    let &(_, _, format) = layout.ok_or_else(|| invalid("format", "s, u, t, o or n", key))?;
+    if params.flag("full")? {
+        sides.context = ALL_LINES;
+    }
+    if params.text("action")? == Some("download") {
+        return download(service, sides);
+    }
+    let source = Source { request, service, sides, format };
+    let start = params.number("start", 0..=MAX_NUMBER)?;
+    if params.text("part")? == Some("file") {
+        let file = source.file(start.unwrap_or(0), MAX_PAGE_BYTES)?;
+        return render(&file.ok_or_else(|| Error::not_found("there is no such changed file"))?);
     }
 
-    let place = request.place()?.in_default();
-    let start = diff.highlight.start;
-    let shown = files.iter().skip(start).zip(&summary.sides);
-    let shown = shown.map(|(file, views)| ChangedFile::new(&place, &summary, file, views, layout));
-    let title = match &commit {
-        Some(card) => format!("{} – {}", summary.to.short(), card.entry.commit.summary()),
-        None => format!("Changes to {}", place.address),
+    let names_request = DiffRequest { detail: DiffDetail::Names, ..source.sides.clone() };
+    let (names, summary) = collect(|sink| service.diff(&names_request, sink))?;
+    let asked_for = names.iter().position(|file| file.change.path == request.address.path);
+    let size = params.number("n", 1..=FILES_PER_PAGE)?.unwrap_or(FILES_PER_PAGE);
+    let start = start.unwrap_or(asked_for.unwrap_or(0) / size * size);
+    let files = source.page(start..names.len().min(start + size))?;
+
+    let (title, place, picker) = match &subject {
+        Subject::Commit(card) => {
+            let title = format!("{} – {}", summary.to.short(), card.entry.commit.summary());
+            (
+                title,
+                asked_for.map_or(card.top.clone(), |_| card.top.at(&request.address.path)),
+                None,
+            )
+        }
+        Subject::Comparison(sides @ [_, new]) => {
+            let names = sides.each_ref().map(|side| side.revision.as_deref().unwrap_or_default());
+            (
+                format!("Changes to {}", request.address),
+                new.clone(),
+                Some(Picker::new(service, new, names)?),
+            )
+        }
     };
-    let layouts = LAYOUTS.iter().take(if commit.is_some() { 2 } else { LAYOUTS.len() });
-    let formats = layouts.map(|layout| {
-        let href = request.link(&params.with("format", layout.key));
-        Link::new(layout.label, href).current_if(layout.key == key)
+    let layouts = LAYOUTS.iter().take(if picker.is_some() { LAYOUTS.len() } else { 2 });
+    let formats = layouts.map(|&(other, label, _)| {
+        Link::new(label, request.link(&params.with("format", other))).current_if(other == key)
     });
+    let download = params.with("format", "t").with("action", "download");
+    // A `start` of 0 is spelled out, since without it the page is that of the file in the address.
+    let mut pages = paging::links(request, &params.without("expand"), start, size, names.len());
+    for link in
+        pages.iter_mut().filter(|link| !link.href.is_empty() && !link.href.contains("&start="))
+    {
+        link.href += "&start=0";
+    }
     render(&DiffPage {
-        frame: Frame::within(&request.view, service, title, &place.at(b""))?,
+        frame: Frame::within(&request.view, service, title, &place.at(&summary.repository))?,
+        exists: picker.is_none() || place.exists(service)?,
         formats: formats.collect(),
-        download: request.link(&params.with("format", "t").with("action", "download")),
-        summary: Count::of(files.len()).with("changed file"),
-        files: shown.collect(),
-        pages: paging::links(request, params, start, FILES_PER_PAGE, files.len()),
+        download: (1..=MAX_PATCH_FILES).contains(&names.len()).then(|| request.link(&download)),
+        list: FileList::new(request, &names, start, &files)?,
         place,
-        commit,
-        sides,
+        subject,
+        picker,
+        files,
+        pages,
     })
 }
 
-impl ChangedFile {
-    fn new(
-        requested: &PageTarget,
-        diff: &DiffSummary,
-        file: &FileDiff,
-        views: &Views,
-        layout: &Layout,
-    ) -> Self {
-        let path = &file.change.path;
-        let old_path = file.change.from.as_ref();
-        let new = requested.at(path).in_commit(diff.to);
-        let old = diff.from.map(|from| requested.at(old_path.unwrap_or(path)).in_commit(from));
-        let whole = old.as_ref().map_or(new.link("xref"), |old| {
-            let params = Params::default().and("r1", side(old)).and("r2", side(&new));
-            new.in_default().link_with("diff", &params.and("format", layout.key).and("full", "1"))
-        });
-        let lines = || file.hunks.iter().flat_map(|hunk| &hunk.lines);
-        let count = |kind| lines().filter(|line| line.kind == kind).count();
-        let has_both_sides = file.old_kind.is_some() && file.new_kind.is_some();
-        let format = match layout.format {
-            Format::Sides if !has_both_sides => Format::Unified,
-            format => format,
-        };
-        let names: Vec<_> =
-            old_path.into_iter().chain([path]).map(|path| path.to_str_lossy()).collect();
-        ChangedFile {
-            label: names.join(" → "),
-            kind: match file.change.kind {
-                ChangeKind::Modified | ChangeKind::TypeChanged => {
-                    (file.old_kind != file.new_kind).then_some("mode changed")
-                }
-                kind => Some(kind.name()),
-            },
-            href: if file.new_kind.is_some() { new } else { old.unwrap_or(new) }.link("xref"),
-            added: count(LineKind::Added),
-            removed: count(LineKind::Removed),
-            table: (!file.hunks.is_empty()).then(|| changes::table(file, views, format, &whole)),
-            remark: match file {
-                FileDiff { is_cut: true, .. } => {
-                    Some("These changes are too large to show in full here.")
-                }
-                FileDiff { is_binary: true, .. } => {
-                    Some("The file is binary, or too large to compare.")
-                }
-                _ => file.hunks.is_empty().then_some("No line changed."),
-            },
-            may_hide_lines: has_both_sides && !file.hunks.is_empty() && !shows_all(file, views),
-            is_asked_for: *path == requested.address.path,
-            whole,
+/// The patch, with paths from the top of the repository.
+fn download(service: &dyn Service, sides: DiffRequest) -> Result<Response> {
+    let request = DiffRequest {
+        detail: DiffDetail::Binary,
+        file_bytes: MAX_PATCH_BYTES,
+        total_bytes: Some(MAX_PATCH_BYTES),
+        ..sides
+    };
+    let (files, summary) = collect(|sink| service.diff(&request, sink))?;
+    if files.iter().any(|file| file.is_cut) {
+        return Err(Error::bad_request("the changes are too large to download; use `srcdex diff`"));
+    }
+    let name = |path: &[u8]| {
+        let inner = path.strip_prefix(&summary.repository[..]).unwrap_or(path);
+        inner.strip_prefix(b"/").unwrap_or(inner).to_vec()
+    };
+    let mut patch = Vec::new();
+    for file in &files {
+        write_patch(file, name, |_, line| patch.extend([line, b"\n"].concat()));
+    }
+    Ok(raw::attachment(&format!("{}.diff", summary.to.short()), "text/plain", patch))
+}
+
+/// Gets the changes of some files from the service.
+struct Source<'a> {
+    request: &'a PageRequest,
+    service: &'a dyn Service,
+    sides: DiffRequest,
+    format: Format,
+}
+
+impl Source<'_> {
+    /// The files at `positions`. Those that do not fit are left for a script to load.
+    fn page(&self, positions: Range<usize>) -> Result<Vec<ChangedFile>> {
+        match positions.len() {
+            0 => return Ok(Vec::new()),
+            1 => return Ok(Vec::from_iter(self.file(positions.start, MAX_FILE_BYTES)?)),
+            _ => {}
         }
+        let mut files = self.files(positions.clone(), self.sides.context, MAX_PAGE_BYTES)?;
+        let expanded =
+            positions.zip(&mut files).filter(|(position, _)| self.is_expanded(*position));
+        for (position, file) in expanded.take(MAX_EXPANDED) {
+            self.file(position, MAX_PAGE_BYTES)?.into_iter().for_each(|whole| *file = whole);
+        }
+        Ok(files)
+    }
+
+    fn is_expanded(&self, position: usize) -> bool {
+        self.request
+            .params
+            .all_bytes("expand")
+            .any(|value| value == position.to_string().as_bytes())
+    }
+
+    fn file(&self, position: usize, max_bytes: usize) -> Result<Option<ChangedFile>> {
+        let context = if self.is_expanded(position) { ALL_LINES } else { self.sides.context };
+        Ok(self.files(position..position + 1, context, max_bytes)?.pop())
+    }
+
+    fn files(
+        &self,
+        positions: Range<usize>,
+        context: u32,
+        max_bytes: usize,
+    ) -> Result<Vec<ChangedFile>> {
+        let request = DiffRequest {
+            files: Some(positions.clone()),
+            context,
+            file_bytes: max_bytes,
+            total_bytes: (positions.len() > 1).then_some(max_bytes),
+            highlight: true,
+            ..self.sides.clone()
+        };
+        let (files, summary) = collect(|sink| self.service.diff(&request, sink))?;
+        let files =
+            positions.zip(files.iter().zip(&summary.sides)).map(|(position, (file, views))| {
+                let links = self.links(position, file, &summary, max_bytes);
+                ChangedFile::new(position, file, views, self.format, links)
+            });
+        Ok(files.collect())
+    }
+
+    fn links(
+        &self,
+        position: usize,
+        file: &FileDiff,
+        diff: &DiffSummary,
+        max_bytes: usize,
+    ) -> FileLinks {
+        let PageRequest { params, address, .. } = self.request;
+        let place = self.request.place_of(address.clone()).at(&file.change.path);
+        let commit = if file.new_kind.is_some() { Some(diff.to) } else { diff.from };
+        let page = match file.new_kind.or(file.old_kind) {
+            Some(kind) if !kind.is_file() => self.submodule(&place, file),
+            _ => commit.map(|commit| place.in_commit(commit).link("xref")),
+        };
+        let number = position.to_string();
+        let alone = params.without("part").with("start", &number).with("n", "1");
+        let same_page = match params.bytes("part") {
+            Some(_) => params
+                .without("part")
+                .with("start", (position / FILES_PER_PAGE * FILES_PER_PAGE).to_string()),
+            None => params.clone(),
+        };
+        FileLinks {
+            page,
+            part: self.request.link(&alone.with("part", "file")),
+            alone: (max_bytes < MAX_FILE_BYTES).then(|| self.request.link(&alone)),
+            whole: self.request.link(&same_page.and("expand", &number)),
+        }
+    }
+
+    /// The submodule's files at the commit that is pinned, if the project has those.
+    fn submodule(&self, place: &PageTarget, file: &FileDiff) -> Option<String> {
+        let line = file.hunks.last()?.lines.last()?.text.to_str().ok()?;
+        let pinned =
+            PageTarget { revision: Some(line.rsplit(' ').next()?.to_owned()), ..place.clone() };
+        self.service.version(&pinned.file()).ok().map(|_| pinned.listing())
     }
 }
 
-fn shows_all(file: &FileDiff, [_, new]: &Views) -> bool {
-    let shown: usize = file.hunks.iter().map(|hunk| hunk.new_lines).sum();
-    new.as_ref().is_some_and(|view| view.line_count == shown)
+impl FileList {
+    /// `shown` are the files of the page, from the position `start`.
+    fn new(
+        request: &PageRequest,
+        names: &[FileDiff],
+        start: usize,
+        shown: &[ChangedFile],
+    ) -> Result<FileList> {
+        let params = &request.params;
+        let text = params.any_of(&["file"])?;
+        let wanted = text.trim().to_lowercase();
+        let matching = names.iter().enumerate().filter(|(_, file)| {
+            wanted.is_empty() || label_of(file).to_lowercase().contains(&wanted)
+        });
+        let matching: Vec<_> = matching.collect();
+        let near_page = if wanted.is_empty() { start / LISTED_FILES * LISTED_FILES } else { 0 };
+        let first = params.number("list", 0..=MAX_NUMBER)?.unwrap_or(near_page);
+        let other_page =
+            Params::default().and_those_of(params, &["r", "r1", "r2", "format", "full"]);
+        let entries = matching.iter().skip(first).take(LISTED_FILES).map(|&(position, file)| {
+            let here = position.checked_sub(start).and_then(|offset| shown.get(offset));
+            let page_start = (position / FILES_PER_PAGE * FILES_PER_PAGE).to_string();
+            let page = here.map_or_else(
+                || format!("?{}", other_page.with("start", page_start)),
+                |_| String::new(),
+            );
+            let link = Link::new(label_of(file), format!("{page}#file-{}", position + 1));
+            ListedFile {
+                link: link.current_if(file.change.path == request.address.path),
+                kind: kind_of(file),
+                tally: here.and_then(|file| file.tally),
+            }
+        });
+        let list_link = |label, first: usize| {
+            Link::new(label, request.link(&params.with("list", first.to_string())))
+        };
+        let earlier =
+            (first > 0).then(|| list_link("Earlier files", first.saturating_sub(LISTED_FILES)));
+        let later = (first + LISTED_FILES < matching.len())
+            .then(|| list_link("Later files", first + LISTED_FILES));
+        let mut hidden = vec![("start", start.to_string())];
+        for key in ["r", "r1", "r2", "format"] {
+            hidden.extend(params.string(key)?.map(|value| (key, value)));
+        }
+        Ok(FileList {
+            total: names.len(),
+            is_open: names.len() <= 12 || !text.is_empty() || params.bytes("list").is_some(),
+            entries: entries.collect(),
+            filter: (names.len() > FILES_PER_PAGE).then_some((text, hidden)),
+            neighbours: earlier.into_iter().chain(later).collect(),
+        })
+    }
 }

@@ -1,35 +1,38 @@
-//! A file's page: its lines, its outline and its permanent link.
+//! A file's page: its lines and its outline.
 
 use askama::Template;
-use axum::http::StatusCode;
+use axum::Json;
 use axum::response::{IntoResponse, Response};
 use bstr::ByteSlice;
+use srcdex_api::Service;
 use srcdex_api::files::{
-    Definition, FileInfo, FileStats, FileText, RawRequest, ReadRequest, Window,
+    Definition, FileInfo, FileStats, FileText, FileView, FindInFileRequest, ReadRequest, Window,
 };
-use srcdex_api::history::Version;
+use srcdex_api::history::{Version, parse_lines};
 use srcdex_api::navigation::BuildStep;
 use srcdex_api::search::{Form, LinesRequest, QueryText};
-use srcdex_api::{ErrorKind, Service, collect};
 use srcdex_syntax::Kind;
 
 use super::blame::Gutter;
 use super::code::{BLOCK_LINES, CodeRenderer, class_of};
+use super::failure::sentence;
 use super::frame::{Frame, Switcher};
-use super::html::{Markup, icon};
+use super::html::{Markup, icon, is_reordering};
 use super::mentions::FileLinks;
+use super::note::Note;
 use super::place::{Link, PageTarget};
 use super::units::{Count, Size};
-use super::{PageRequest, raw, redirect, render};
-use crate::download::MAX_REPOSITORY_BYTES;
+use super::{PageRequest, content, markdown, raw, redirect, render, switch};
 use crate::params::MAX_NUMBER;
 use crate::search::{row_limits, term};
-use crate::{Error, Result};
+use crate::{Params, Result};
 
 /// A file of more lines or bytes is paged: it is sent a part at a time.
 const MAX_WHOLE_LINES: usize = 20_000;
 const MAX_WHOLE_BYTES: usize = 1 << 20;
-const PART_LINES: usize = 5 * BLOCK_LINES;
+pub const PART_LINES: usize = 5 * BLOCK_LINES;
+/// The most occurrences that a search within a file steps through.
+const MAX_HITS: usize = 250_000;
 const MAX_OUTLINE_ENTRIES: usize = 2000;
 /// An outline reads all of a file, so a larger one has none.
 const MAX_OUTLINED_BYTES: u64 = 8 << 20;
@@ -42,8 +45,17 @@ struct FilePage {
     switcher: Option<Switcher>,
     is_indexed: bool,
     has_history: bool,
+    can_blame: bool,
     is_blamed: bool,
+    /// Names the content that it shows.
+    tag: String,
+    /// A Markdown file, rendered.
+    document: Option<Markup>,
+    /// Whether the address asks for the lines, and not for the document.
+    shows_source: bool,
     is_image: bool,
+    /// A link to nothing has no bytes to download.
+    has_content: bool,
     facts: Vec<String>,
     /// The options that build it, as a link to the makefile.
     build: Option<Link>,
@@ -59,13 +71,21 @@ struct Text {
     lines: usize,
     /// Where a script gets the other blocks, if there are any.
     source: Option<String>,
-    /// It changes when the file does.
-    stamp: String,
 }
 
 impl FilePage {
     fn class_of(&self, symbol: &Definition) -> &'static str {
         class_of(symbol.kind)
+    }
+
+    /// Another page about the content that it shows, perhaps with a flag.
+    fn link(&self, route: &str, flag: &str) -> String {
+        let value = match flag {
+            "" => "",
+            "a" => "true",
+            _ => "1",
+        };
+        self.place.link_with(route, &Params::default().and(flag, value).and("v", &self.tag))
     }
 
     fn is_paged(&self) -> bool {
@@ -76,12 +96,17 @@ impl FilePage {
 pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> Result<Response> {
     let params = &request.params;
     let place = request.place()?;
+    if params.text("part")? == Some("hits") {
+        let text = params.required("mark")?.to_owned();
+        let find = FindInFileRequest { file: place.file(), text, limit: MAX_HITS };
+        return Ok(Json(service.find_in_file(&find)?).into_response());
+    }
     let is_block = params.text("part")? == Some("block");
     let window = window(request, service, version, is_block)?;
     let FileText { file, view, caveats } =
         service.read(&ReadRequest { file: place.file(), window: window.clone() })?;
     if params.flag("permalink")? {
-        return permalink(service, &place, version);
+        return switch::permalink(request, service, version);
     }
     if let Some(offset) = params.number("mo", 0..=MAX_NUMBER)?
         && version.is_indexed
@@ -92,21 +117,25 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
     }
 
     let FileInfo { format, stats } = file.file()?;
-    let is_blamed = params.flag("a")?;
+    let can_blame = version.commit.is_some() && format.is_text_to_git();
+    let mut is_blamed = false;
+    let mut document = None;
+    let tag = content::tag(service, &place, version)?;
     let mut facts = vec![Size(stats.bytes).to_string()];
-    let mut notices = Vec::new();
+    let mut notices = Vec::from_iter(request.note.map(Note::text));
     let mut pages = Vec::new();
     let mut text = None;
     let mut outline = Vec::new();
     if let Some(view) = view {
-        let stamp = match version.commit {
-            Some(commit) if !version.is_indexed => commit.short(),
-            _ => format!("{:x}-{:x}", stats.bytes, stats.modified),
-        };
-        let gutter = is_blamed.then(|| Gutter::new(service, version, &place, &view)).transpose()?;
+        let gutter = params.flag("a")?.then(|| Gutter::new(service, version, &place, &view));
+        // The lines can be read without their blame.
+        let gutter = gutter.transpose().unwrap_or_else(|error| {
+            notices.push(format!("There is no blame. {}", sentence(&error.message)));
+            None
+        });
+        is_blamed = gutter.is_some();
         let links = FileLinks::resolve(service, &place, &view)?;
-        let blocks =
-            CodeRenderer::new(&place, version, links).blocks(&view, gutter.as_ref(), &stamp);
+        let blocks = CodeRenderer::new(&place, version, links).blocks(&view, gutter.as_ref());
         if is_block {
             return Ok(blocks.into_response());
         }
@@ -115,18 +144,27 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
         facts.extend(format.container.map(|archive| format!("unpacked from {}", archive.name())));
         facts.extend(format.shortfall.map(|cause| format!("definitions may be missing: {cause}")));
         notices.extend(gutter.iter().flat_map(Gutter::notices));
+        notices.extend(reordering_notice(&view));
+        if markdown::is_markdown(&place.address.path)
+            && stats.bytes <= markdown::MAX_BYTES
+            && view.is_whole()
+        {
+            document = Some(markdown::document(&view.text.to_str_lossy(), place.parent()));
+        }
         let source = (!view.is_whole()).then(|| {
-            facts.push("loaded in parts, so your browser's own search sees only some".to_owned());
+            facts.push("loaded in parts".to_owned());
             pages = part_links(request, &window, view.line_count);
-            request.link(&params.without("fi").without("h").without("from").with("part", "block"))
+            let block = Params::default().and("a", if is_blamed { "true" } else { "" });
+            place.link_with("xref", &block.and("part", "block").and("v", &tag))
         });
         outline = match source.is_some() && version.is_indexed && stats.bytes <= MAX_OUTLINED_BYTES
         {
             true => service.outline(&place.file())?.definitions,
             false => view.outline,
         };
-        text = Some(Text { blocks, lines: view.line_count, source, stamp });
+        text = Some(Text { blocks, lines: view.line_count, source });
     }
+    let has_content = !(file.is_link && file.skip.is_some());
     match file.skip {
         Some(skip) if file.is_link => {
             notices
@@ -144,10 +182,15 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
     let title =
         format!("{}{} - cross reference for {}", place.name(), place.title_suffix(), place.address);
     let mut frame = Frame::within(&request.view, service, title, &place.parent())?;
-    frame.revision = place.search_revision(version);
+
     frame.warn_if_stale(&caveats);
+    let kept = Params::default().and_those_of(params, &["a"]).and("v", &tag);
     render(&FilePage {
-        switcher: Switcher::new(service, &place, version)?,
+        switcher: Switcher::new(service, &place, version, &kept)?,
+        shows_source: ["plain", "a", "fi", "h"].iter().any(|key| params.bytes(key).is_some()),
+        can_blame,
+        tag,
+        document,
         build: if version.is_indexed && text.is_some() {
             build_link(service, &place)?
         } else {
@@ -156,7 +199,8 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
         is_indexed: version.is_indexed,
         has_history: version.commit.is_some(),
         is_blamed,
-        is_image: raw::media_type(&place.name()).starts_with("image/"),
+        has_content,
+        is_image: has_content && raw::media_type(&place.name()).starts_with("image/"),
         frame,
         place,
         facts,
@@ -165,6 +209,15 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
         outline,
         pages,
     })
+}
+
+fn reordering_notice(view: &FileView) -> Option<String> {
+    let lines = if view.text.is_ascii() { &[][..] } else { &view.lines };
+    let first = lines.iter().find(|line| view.line_text(line).contains(is_reordering))?.number;
+    Some(format!(
+        "This file has invisible characters that reorder text, first on line {first}. \
+         They can disguise code, so they are shown by their numbers."
+    ))
 }
 
 fn build_link(service: &dyn Service, place: &PageTarget) -> Result<Option<Link>> {
@@ -196,10 +249,10 @@ fn window(
     is_block: bool,
 ) -> Result<Window> {
     let anchor = request.params.any_of(&["fi", "h"])?;
-    let number = anchor.split('-').next().and_then(|number| number.parse::<u32>().ok());
+    let number = parse_lines(&anchor).map(|lines| *lines.start());
     let line = match (request.params.number("from", 1..=MAX_NUMBER)?, number) {
         (Some(from), _) => from,
-        (None, Some(number)) => number as usize,
+        (None, Some(number)) => number,
         _ if anchor.is_empty() || !version.is_indexed => 1,
         _ => line_of_definition(service, &request.place()?, &anchor)?.unwrap_or(1),
     };
@@ -256,33 +309,4 @@ fn part_links(request: &PageRequest, window: &Window, line_count: usize) -> Vec<
         (start > 1).then(|| link("Earlier lines", start.saturating_sub(PART_LINES).max(1)));
     let later = (window.lines.end <= line_count).then(|| link("Later lines", window.lines.end));
     earlier.into_iter().chain(later).collect()
-}
-
-/// Redirects to the file in a commit, but only if that has the very lines that were shown.
-fn permalink(service: &dyn Service, place: &PageTarget, version: &Version) -> Result<Response> {
-    let refusal = |reason| {
-        let message = format!("{} {reason}, so no link to it is permanent", place.address);
-        Error::new(StatusCode::CONFLICT, message)
-    };
-    let commit = version.commit.ok_or_else(|| refusal("is not under version control"))?;
-    let permanent = place.in_commit(commit);
-    if version.is_indexed {
-        let bytes = |place: &PageTarget, from_repository| {
-            let max_repository_bytes = Some(MAX_REPOSITORY_BYTES);
-            let request =
-                RawRequest { file: place.file(), from_repository, max_repository_bytes, offset: 0 };
-            collect(|sink| service.raw(&request, sink)).map(|(pieces, _)| pieces.concat())
-        };
-        let committed = match bytes(&permanent, true) {
-            Err(error) if error.kind == ErrorKind::NotFound => {
-                return Err(refusal("is not committed"));
-            }
-            committed => committed?,
-        };
-        // Git may add carriage returns on checkout.
-        if !bytes(place, false)?.lines().eq(committed.lines()) {
-            return Err(refusal("has changes that are not committed"));
-        }
-    }
-    redirect(permanent.link("xref"))
 }

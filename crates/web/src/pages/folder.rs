@@ -10,13 +10,14 @@ use srcdex_api::history::Version;
 use super::failure::sentence;
 use super::frame::{Frame, Switcher};
 use super::html::icon;
+use super::note::Note;
 use super::place::{Link, PageTarget};
 use super::readme::{self, Readme};
 use super::units::{Count, LocalTime, Size};
 use super::{PageRequest, paging, render};
-use crate::Result;
 use crate::params::MAX_NUMBER;
 use crate::search::gap_summary;
+use crate::{Params, Result};
 
 const PAGE_SIZE: usize = 5000;
 
@@ -26,6 +27,7 @@ struct FolderPage {
     frame: Frame,
     place: PageTarget,
     switcher: Option<Switcher>,
+    note: Option<String>,
     /// If not, only names and sizes are known.
     is_indexed: bool,
     has_tree: bool,
@@ -51,6 +53,7 @@ pub fn projects(request: &PageRequest, service: &dyn Service) -> Result<Response
     render(&FolderPage {
         frame: Frame { stale_notice, ..Frame::new(&request.view, "Projects") },
         switcher: None,
+        note: None,
         is_indexed: true,
         has_tree: false,
         has_history: false,
@@ -68,15 +71,16 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
     let folder = service.folder(&listing)?;
     let start = request.params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
     let mut frame = Frame::within(&request.view, service, format!("{}/", place.address), &place)?;
-    frame.revision = place.search_revision(version);
+
     frame.warn_if_stale(&folder.caveats);
     let pages = paging::links(request, &request.params, start, PAGE_SIZE, folder.entries.len());
     let readmes = readme::render_all(service, &place, &folder.entries)?;
     render(&FolderPage {
         frame,
-        switcher: Switcher::new(service, &place, version)?,
+        switcher: Switcher::new(service, &place, version, &Params::default())?,
+        note: request.note.map(Note::text),
         is_indexed: version.is_indexed,
-        has_tree: version.is_indexed,
+        has_tree: true,
         has_history: version.has_history,
         entries: folder.entries.into_iter().skip(start).take(PAGE_SIZE).collect(),
         pages,

@@ -30,6 +30,8 @@ pub struct Frame {
     /// What the search box and the file finder are limited to. Empty stands for all.
     pub project: String,
     pub revision: String,
+    /// The page's revision, if that cannot be searched.
+    pub unindexed_revision: String,
     /// The search box offers to limit the search to it.
     pub folder: String,
     /// The text in the search box.
@@ -62,6 +64,15 @@ impl Frame {
         frame.announce(view, &service.projects(&Scope::project(&folder.address.project))?.projects);
         frame.project = folder.address.project.clone();
         frame.folder = folder.address.path.to_str_lossy().into_owned();
+        if let Some(name) = &folder.revision {
+            // A folder above a file's repository may not know the revision.
+            let indexed =
+                service.version(&folder.file()).ok().and_then(|version| version.indexed_name);
+            match indexed {
+                Some(indexed) => frame.revision = indexed,
+                None => frame.unindexed_revision.clone_from(name),
+            }
+        }
         Ok(frame)
     }
 
@@ -87,6 +98,7 @@ impl Frame {
     /// The URL of a search of its project and revision, without a query.
     pub fn search(&self) -> String {
         let params = Params::default().and("project", &self.project).and("rev", &self.revision);
+        let params = params.and("unindexed", &self.unindexed_revision);
         format!("{}/search?{}", self.base, params.and("xrd", "1"))
     }
 
@@ -112,17 +124,20 @@ pub struct Switcher {
     pub label: String,
     /// Where a typed name goes.
     pub action: String,
+    /// The other parameters of that request.
+    pub hidden: Vec<(&'static str, String)>,
     /// Where the whole list comes from.
     pub source: String,
     pub links: Vec<Link>,
 }
 
 impl Switcher {
-    /// None without history.
+    /// None without history. Its links have the parameters `kept`.
     pub fn new(
         service: &dyn Service,
         place: &PageTarget,
         version: &Version,
+        kept: &Params,
     ) -> Result<Option<Switcher>> {
         let names = indexed_revisions(service, Scope::project(&place.address.project))?;
         if names.is_empty() && !version.has_history {
@@ -131,19 +146,24 @@ impl Switcher {
         let names = [None]
             .into_iter()
             .chain(names.iter().take(INITIAL_REVISIONS).map(|name| Some(&name[..])));
+        let mut hidden = Vec::from_iter(place.revision.clone().map(|name| ("r", name)));
+        for key in ["a", "v"] {
+            hidden.extend(kept.string(key)?.map(|value| (key, value)));
+        }
         Ok(Some(Switcher {
             label: place.revision_label().unwrap_or(Switcher::DEFAULT).to_owned(),
-            action: place.in_default().link("xref"),
+            action: place.in_default().link("switch"),
+            hidden,
             source: place.link_and("history", "part", "revisions"),
-            links: names.map(|name| Switcher::link(place, name)).collect(),
+            links: names.map(|name| Switcher::link(place, name, kept)).collect(),
         }))
     }
 
     const DEFAULT: &str = "Latest";
 
-    pub fn link(place: &PageTarget, name: Option<&str>) -> Link {
-        let there = PageTarget { revision: name.map(str::to_owned), ..place.clone() };
-        let is_current = there.revision == place.revision;
-        Link::new(name.unwrap_or(Switcher::DEFAULT), there.link("xref")).current_if(is_current)
+    pub fn link(place: &PageTarget, name: Option<&str>, kept: &Params) -> Link {
+        let href = place.link_with("switch", &kept.with("to", name.unwrap_or_default()));
+        Link::new(name.unwrap_or(Switcher::DEFAULT), href)
+            .current_if(name == place.revision.as_deref())
     }
 }

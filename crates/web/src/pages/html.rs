@@ -63,16 +63,48 @@ impl Markup {
         self.text(&String::from_utf8_lossy(bytes))
     }
 
+    /// How many bytes it has so far.
+    pub fn end(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Makes the characters that reorder text visible and harmless, from the offset `start` on.
+    pub fn reveal_reordering(&mut self, start: usize) -> &mut Markup {
+        let html = &self.0[start..];
+        if html.is_ascii() || !html.contains(is_reordering) {
+            return self;
+        }
+        let mut is_in_tag = false;
+        for character in self.0.split_off(start).chars() {
+            is_in_tag = character == '<' || is_in_tag && character != '>';
+            if is_reordering(character) && !is_in_tag {
+                let code = u32::from(character);
+                self.0 += &format!(
+                    "<bdi class=\"reordering\" data-code=\"U+{code:04X}\">{character}</bdi>"
+                );
+            } else {
+                self.0.push(character);
+            }
+        }
+        self
+    }
+
     /// Text, with each of `marks` in an element called `tag`.
     pub fn marked(&mut self, text: &str, marks: &[Range<usize>], tag: &'static str) -> &mut Markup {
+        let start = self.end();
         let mut written = 0;
         for mark in marks.iter().filter(|mark| !mark.is_empty()) {
             self.text(&text[written..mark.start]).raw("<").raw(tag).raw(">");
             self.text(&text[mark.clone()]).raw("</").raw(tag).raw(">");
             written = mark.end;
         }
-        self.text(&text[written..])
+        self.text(&text[written..]).reveal_reordering(start)
     }
+}
+
+/// Whether it is a bidirectional override, embedding or isolate, which can disguise code.
+pub fn is_reordering(character: char) -> bool {
+    matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 impl fmt::Display for Markup {

@@ -5,8 +5,11 @@
 
 mod assets;
 mod blame;
+mod changed_file;
 mod changes;
 mod code;
+mod comparison;
+mod content;
 mod diff;
 mod facets;
 mod failure;
@@ -19,10 +22,12 @@ mod help;
 mod history;
 mod home;
 mod html;
+mod markdown;
 mod mentions;
 mod message;
 mod more;
 mod navigation;
+mod note;
 mod paging;
 mod place;
 mod raw;
@@ -31,6 +36,7 @@ mod results;
 mod rows;
 mod sign_in;
 mod status;
+mod switch;
 mod tree;
 mod units;
 mod xref;
@@ -45,6 +51,7 @@ use percent_encoding::percent_decode_str;
 use srcdex_api::{ProjectPath, Service};
 
 pub use self::failure::page as failure;
+use self::note::Note;
 pub use self::sign_in::{refusal, signed_out};
 use crate::view::Workload;
 use crate::{Error, Params, Result, Router, Site, View, address};
@@ -62,7 +69,8 @@ pub fn router() -> Router {
         ("download", reading(raw::download)),
         ("history", reading(history::page)),
         ("commit", reading(diff::commit)),
-        ("diff", reading(diff::page)),
+        ("diff", reading(comparison::page)),
+        ("switch", reading(switch::page)),
         ("rss", reading(feeds::rss)),
     ];
     let router = with_paths.into_iter().fold(Router::new(), |router, (name, handler)| {
@@ -88,6 +96,7 @@ struct PageRequest {
     /// What follows the route's first segment: `/p/a.c` of `/xref/p/a.c`.
     address: ProjectPath,
     params: Params,
+    note: Option<Note>,
     headers: HeaderMap,
     uri: Uri,
 }
@@ -103,8 +112,13 @@ fn searching(page: Page) -> MethodRouter<Arc<Site>> {
 }
 
 fn scheduled(workload: Workload, page: Page) -> MethodRouter<Arc<Site>> {
-    route(move |request| async move {
-        request.view.clone().run(workload, move |service| page(&request, service)).await
+    route(move |mut request| async move {
+        let view = request.view.clone();
+        let work = move |service: &dyn Service| match content::resolve(&mut request, service)? {
+            Some(response) => Ok(response),
+            None => page(&request, service),
+        };
+        view.run(workload, work).await
     })
 }
 
@@ -125,7 +139,10 @@ fn route<F: Future<Output = Result<Response>> + Send>(
         let encoded = uri.path().splitn(3, '/').nth(2).unwrap_or_default();
         let outcome = match address::parse(&percent_decode_str(encoded).collect::<Vec<u8>>()) {
             Ok(address) => {
-                handler(PageRequest { view: view.clone(), address, params, headers, uri }).await
+                let note = Note::parse(&params);
+                let params = params.without("note");
+                handler(PageRequest { view: view.clone(), address, params, note, headers, uri })
+                    .await
             }
             Err(error) => Err(error),
         };

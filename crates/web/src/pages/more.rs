@@ -2,9 +2,10 @@
 
 use askama::Template;
 use axum::response::{IntoResponse, Response};
-use srcdex_api::Service;
+
 use srcdex_api::files::FileInfo;
-use srcdex_api::search::{Lines, LinesRequest};
+use srcdex_api::search::{Lines, LinesRequest, MatchingCommits, QueryText, SearchRequest};
+use srcdex_api::{Scope, Service, collect};
 
 use super::failure::sentence;
 use super::file::is_paged;
@@ -36,6 +37,7 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let place = request.place()?;
     let query = parse_query(params)?;
     let form = query.to_form();
+    let commits = matching_commits(request, service, &query)?;
     let search = LinesRequest { query, file: place.file(), row_limits: row_limits(MAX_ROWS) };
     let Lines { query, file, mut rows, has_more, caveats } = service.lines(&search)?;
     let FileInfo { format, stats } = file.file()?;
@@ -53,7 +55,8 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     }
     let around = rows::context_lines(params)?;
     let context = rows::context(service, &place, &rows, around)?;
-    let listing = rows::listing(&LineLinks::new(&place, is_paged(stats)), &rows, &context);
+    let mut listing = rows::listing(&LineLinks::new(&place, is_paged(stats)), &rows, &context);
+    rows::push_commits(&mut listing, &place, &commits);
     if selected.is_some() {
         let mut part = Markup::default();
         part.raw("<body>");
@@ -69,13 +72,18 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     notices.extend(
         has_more.then(|| format!("only the first {} lines are listed", Count::of(MAX_ROWS))),
     );
+    let has_more_commits = commits.total > commits.rows.len();
+    notices.extend(
+        has_more_commits
+            .then(|| format!("only the newest {} commits are listed", Count::of(MAX_ROWS))),
+    );
     notices.extend(gap_summary(&caveats));
     notices.extend(
         format.shortfall.map(|cause| format!("definitions may be missing in a file {cause}")),
     );
     let title = format!("Lines Matching {query} in {}{}", place.address, place.title_suffix());
     let mut frame = Frame::within(&request.view, service, title, &place.parent())?;
-    frame.revision = place.search_revision(&service.version(&place.file())?);
+
     frame.query.clone_from(&form.full);
     let search = search_params(&with_fields(&request.params, &form), &frame);
     render(&MorePage {
@@ -84,10 +92,37 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
         place,
         query,
         notices: notices.iter().map(|notice| sentence(notice)).collect(),
-        count: Count::of(rows.len()).with("line"),
-        rows: (!rows.is_empty()).then_some(listing),
+        count: match commits.total {
+            0 => Count::of(rows.len()).with("line"),
+            total => format!(
+                "{} and {}",
+                Count::of(rows.len()).with("line"),
+                Count::of(total).with("commit")
+            ),
+        },
+        rows: (!rows.is_empty() || commits.total > 0).then_some(listing),
         contexts: context_links(request, &request.params.without("lines"), around),
     })
+}
+
+/// With the parameter `commits`, those of the file that `hist:` matches.
+fn matching_commits(
+    request: &PageRequest,
+    service: &dyn Service,
+    query: &QueryText,
+) -> Result<MatchingCommits> {
+    if !request.params.flag("commits")? {
+        return Ok(MatchingCommits::default());
+    }
+    let place = request.place()?;
+    let search = SearchRequest {
+        scope: Scope { paths: vec![place.address], revision: place.revision, ..Scope::default() },
+        row_limits: row_limits(1),
+        commit_limit: MAX_ROWS,
+        ..SearchRequest::new(query.clone())
+    };
+    let (mut files, _) = collect(|sink| service.search(&search, sink))?;
+    Ok(files.pop().map(|file| file.commits).unwrap_or_default())
 }
 
 /// The parameters of the search that led here. A link that has none gets the file's project and
@@ -95,7 +130,8 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
 fn search_params(params: &Params, frame: &Frame) -> Params {
     let scopes = ["back", "project", "group", "searchall"];
     let has_scope = scopes.iter().any(|key| params.bytes(key).is_some());
-    let mut search = params.without("back").without("r").without("lines").with("xrd", "1");
+    let mut search =
+        params.without("back").without("r").without("lines").without("commits").with("xrd", "1");
     if !has_scope {
         search = search.and("project", &frame.project);
     }

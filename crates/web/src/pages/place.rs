@@ -1,8 +1,8 @@
 //! The links that lead to a file or folder.
 
 use bstr::ByteSlice;
-use srcdex_api::history::{ObjectId, Version};
-use srcdex_api::{FileRef, ProjectPath};
+use srcdex_api::history::{FollowRequest, ObjectId, Version};
+use srcdex_api::{FileRef, ProjectPath, Service};
 
 use super::PageRequest;
 use crate::{Base, Params, Result, address};
@@ -61,6 +61,13 @@ impl PageTarget {
     /// How a request to the service names it.
     pub fn file(&self) -> FileRef {
         self.address.at(self.revision.as_deref())
+    }
+
+    /// Whether its revision has it.
+    pub fn exists(&self, service: &dyn Service) -> Result<bool> {
+        let request = FollowRequest { from: self.file(), to: self.revision.clone(), lines: None };
+        let followed = service.follow(&request)?;
+        Ok(!followed.is_missing && followed.path == self.address.path)
     }
 
     /// The revision that searches from its page are limited to. Empty unless it has an indexed one.

@@ -195,7 +195,7 @@ fn single_hit(request: &PageRequest, search: &SearchRequest, answer: &Answer) ->
     let is_link = request.uri.path() == "/s";
     let has_warnings = !caveats.notices.is_empty() || !(is_link || caveats.gaps.is_empty());
     let is_about_history = !form.hist.trim().is_empty() || hit.commits.total > 0;
-    if has_warnings || is_about_history {
+    if has_warnings || is_about_history || request.params.bytes("unindexed").is_some() {
         return None;
     }
     let place = place_of(request, search, hit);
@@ -212,7 +212,10 @@ fn single_hit(request: &PageRequest, search: &SearchRequest, answer: &Answer) ->
         }
         _ => row.line.to_string(),
     };
-    Some(format!("{}#{}", place.link_and("xref", "fi", &anchor), encode(&anchor)))
+    // OpenGrok's clients, which never send `read`, expect its address.
+    let word = request.params.bytes("read").and(row.text.get(mark.clone())).unwrap_or_default();
+    let params = Params::default().and("mark", word).and("fi", &anchor);
+    Some(format!("{}#{}", place.link_with("xref", &params), encode(&anchor)))
 }
 
 /// `params`, with the search box's text read in one way.
@@ -290,6 +293,9 @@ impl Outcome {
             .reading_remark()
             .or_else(|| is_search_box.then(|| "read as a query".to_owned()));
         let order = SORTS.iter().find(|(sort, ..)| *sort == search.sort);
+        let unindexed = params.bytes("unindexed").map(|_| {
+            "the revision that you came from is not indexed, so this searches the latest".to_owned()
+        });
         let first_folder = folders.first().map(|group| &group.folder);
         Ok(Outcome {
             first: start + 1,
@@ -309,7 +315,13 @@ impl Outcome {
             other_readings: summary.other_readings.iter().map(reading_link).collect(),
             causes: summary.causes.iter().map(|cause| sentence(cause)).collect(),
             single_hit,
-            notices: summary.caveats.notices.iter().map(|notice| sentence(notice)).collect(),
+            notices: summary
+                .caveats
+                .notices
+                .iter()
+                .chain(&unindexed)
+                .map(|notice| sentence(notice))
+                .collect(),
             gaps: search::gap_summary(&summary.caveats).as_deref().map(sentence),
             suggestions: suggestions.collect(),
             phrase: phrase.map(|form| search_link(&form.full, &form)),
@@ -355,11 +367,13 @@ impl Hit {
         // "Lines Matching" keeps the parameters, so that it can link back to this search.
         let kept = params.without("live").without("xrd").without("lines").without("part");
         let all_lines = place.link_with("more", &with_fields(&kept, &form).and("back", "1"));
+        let all_commits = format!("{all_lines}&commits=1");
         let link = |label: String, href| Some(Link::new(label, href));
         let more = match hit.commits.total - hit.commits.rows.len() {
-            _ if hit.has_more => link("All matching lines…".into(), all_lines.clone()),
+            0 if hit.has_more => link("All matching lines…".into(), all_lines.clone()),
             0 => None,
-            omitted => link(Count::of(omitted).with("more commit") + "…", place.link("history")),
+            _ if hit.has_more => link("All matching lines and commits…".into(), all_commits),
+            omitted => link(Count::of(omitted).with("more commit") + "…", all_commits),
         };
         let revision_names: Vec<_> =
             hit.revisions.iter().rev().take(NAMED_REVISIONS).cloned().collect();

@@ -1,16 +1,16 @@
 //! A symbol's references, by role and then by file.
 
 use axum::response::Response;
-use srcdex_api::navigation::{Reference, ReferenceRequest, ReferenceSummary, Role};
+use srcdex_api::navigation::{Location, Reference, ReferenceRequest, ReferenceSummary, Role};
 use srcdex_api::{Service, collect};
 
 use super::{Answer, SymbolQuery, SymbolResult};
-use crate::Result;
 use crate::pages::PageRequest;
 use crate::pages::failure::sentence;
 use crate::pages::html::Markup;
-use crate::pages::place::PageTarget;
+use crate::pages::place::Link;
 use crate::pages::units::Count;
+use crate::{Params, Result};
 
 const ROUTE: &str = "references";
 const DEFAULT_LIMIT: usize = 1000;
@@ -20,7 +20,7 @@ pub struct Group {
     pub heading: &'static str,
     pub count: Count,
     pub is_unresolved: bool,
-    pub files: Vec<(PageTarget, Vec<Markup>)>,
+    pub files: Vec<(Link, Vec<Markup>)>,
 }
 
 pub fn references(request: &PageRequest, service: &dyn Service) -> Result<Response> {
@@ -49,7 +49,10 @@ fn group(query: &SymbolQuery<'_>, references: &[Reference]) -> Group {
         query.row(location, &aside.unwrap_or_default())
     };
     let files = references.chunk_by(|a, b| a.location.position.file == b.location.position.file);
-    let files = files.map(|run| (query.place_of(&run[0].location), run.iter().map(row).collect()));
+    let link = |location: &Location| {
+        Link::new(location.position.file.to_string(), query.file_link(location, Params::default()))
+    };
+    let files = files.map(|run| (link(&run[0].location), run.iter().map(row).collect()));
     Group {
         heading: references[0].role.heading(),
         count: Count::of(references.len()),
