@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use srcdex_reader::{Result, Visibility};
-use srcdex_vcs::{
-    Change, ChangeKind, Commit, Commits, DiffRequest, LogRequest, ObjectId, Repository,
-};
+use srcdex_vcs::{Change, ChangeKind, Commits, DiffRequest, LogRequest, ObjectId, Repository};
 
 use super::Revision;
 use super::checkout::{join_path, strip_folder};
@@ -23,58 +21,107 @@ enum Direction {
     Backward,
 }
 
+/// A name that a path had, and the newest commit known to have it.
+struct Name {
+    path: Vec<u8>,
+    commit: ObjectId,
+}
+
 impl Revision<'_> {
     /// The path in `other` of what this commit has at `path`, if renames lead there. The two may be
     /// on different branches.
     pub fn renamed_path(&self, path: &[u8], other: ObjectId) -> Result<Option<Vec<u8>>> {
-        let repository = self.repo.open()?;
+        let repository = &*self.repo.open()?;
         let visibility = Visibility::of(self.repo.project)?;
-        let mut earlier_name = Some(self.repo.repo_path(path));
-        let mut steps = 0..MAX_RENAMES;
-        while let Some(name) = earlier_name {
-            let mut later_name = Some(name.clone());
-            while let Some(name) = later_name.filter(|_| steps.next().is_some()) {
-                let Some(visible) = self.repo.project_path(&name, &visibility) else { break };
-                if repository.entry(other, &name)?.is_some() {
-                    return Ok(Some(visible));
+        let visible = |path: &[u8]| self.repo.project_path(path, &visibility);
+        // The names from `start` on, up to one that is hidden or that `other` has.
+        let follow = |start: Name, direction| -> Result<Trail> {
+            let mut trail = Trail { found: None, passed: Vec::new() };
+            let mut next = Some(start);
+            while let Some(name) = next.filter(|name| visible(&name.path).is_some()) {
+                if repository.entry(other, &name.path)?.is_some() {
+                    trail.found = visible(&name.path);
+                    break;
                 }
-                later_name = next_name(&*repository, other, &name, Direction::Forward)?;
+                let may_go_on = trail.passed.len() < MAX_RENAMES;
+                next = may_go_on
+                    .then(|| next_name(repository, &name, direction))
+                    .transpose()?
+                    .flatten();
+                trail.passed.push(name.path);
             }
-            let may_go_on =
-                !steps.is_empty() && self.repo.project_path(&name, &visibility).is_some();
-            earlier_name = match may_go_on {
-                true => next_name(&*repository, self.id, &name, Direction::Backward)?,
-                false => None,
-            };
+            Ok(trail)
+        };
+        let path = self.repo.repo_path(path);
+        let earlier = follow(Name { path, commit: self.id }, Direction::Backward)?;
+        let mut found = earlier.found;
+        for path in earlier.passed {
+            if found.is_none() {
+                found = follow(Name { path, commit: other }, Direction::Forward)?.found;
+            }
         }
-        Ok(None)
+        Ok(found)
     }
 }
 
-/// The name after `path` or before it, in the history of `tip`.
+struct Trail {
+    /// In the project.
+    found: Option<Vec<u8>>,
+    /// In the repository.
+    passed: Vec<Vec<u8>>,
+}
+
+/// The name after `name` or before it.
 fn next_name(
     repository: &dyn Repository,
-    tip: ObjectId,
+    name: &Name,
+    direction: Direction,
+) -> Result<Option<Name>> {
+    // The newest commit removed the name. A file began with one that added it, and a folder with
+    // its oldest.
+    let path = &name.path[..];
+    let mut candidates = Vec::new();
+    let mut last = None;
+    let whole = LogRequest::of(Commits::From(name.commit));
+    repository.log(
+        &LogRequest { path, changes: true, mailmap: false, ..whole },
+        &mut |commit| {
+            let adds_file =
+                |change: &Change| change.kind == ChangeKind::Added && change.path == path;
+            match commit.changes.iter().any(adds_file) {
+                true => candidates.push(commit),
+                false => last = Some(commit),
+            }
+            if direction == Direction::Forward {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        },
+    )?;
+    if candidates.is_empty() {
+        candidates.extend(last);
+    }
+    for commit in candidates.iter().take(MAX_RENAMES) {
+        let Some(&parent) = commit.parents.first() else { continue };
+        if let Some(path) = renamed_between(repository, [parent, commit.id], path, direction)? {
+            let commit = if direction == Direction::Forward { name.commit } else { parent };
+            return Ok(Some(Name { path, commit }));
+        }
+    }
+    Ok(None)
+}
+
+/// The other name of `path`, if one commit renamed it.
+fn renamed_between(
+    repository: &dyn Repository,
+    [parent, commit]: [ObjectId; 2],
     path: &[u8],
     direction: Direction,
 ) -> Result<Option<Vec<u8>>> {
-    // The newest commit removed the name. A file began with the newest that added it, and a
-    // folder with its oldest.
-    let mut turning_point = None;
-    let log =
-        LogRequest { path, changes: true, mailmap: false, ..LogRequest::of(Commits::From(tip)) };
-    repository.log(&log, &mut |commit| {
-        let adds_file = |change: &Change| change.kind == ChangeKind::Added && change.path == path;
-        let is_found = direction == Direction::Forward || commit.changes.iter().any(adds_file);
-        turning_point = Some(commit);
-        if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    })?;
-    let Some(Commit { id, .. }) = turning_point else { return Ok(None) };
-
     // A folder goes where most of its files went.
     let mut votes = BTreeMap::<Vec<u8>, usize>::new();
-    let parent = super::revision::first_parent(repository, id)?;
-    repository.diff(&DiffRequest::names(parent, id), &mut |file| {
+    repository.diff(&DiffRequest::names(Some(parent), commit), &mut |file| {
         if let Change { path: new, from: Some(old), .. } = &file.change {
             let (known, other) =
                 if direction == Direction::Forward { (old, new) } else { (new, old) };

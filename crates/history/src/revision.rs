@@ -188,15 +188,11 @@ impl Revision<'_> {
 
     /// The commit that it is shown against. For a merge, that gives what it brought to the branch.
     pub fn first_parent(&self) -> Result<Option<ObjectId>> {
-        first_parent(&*self.repo.open()?, self.id)
+        let mut parent = None;
+        self.repo.open()?.log(&LogRequest::of(Commits::Exactly(&[self.id])), &mut |commit| {
+            parent = commit.parents.first().copied();
+            ControlFlow::Continue(())
+        })?;
+        Ok(parent)
     }
-}
-
-pub(super) fn first_parent(repository: &dyn Repository, id: ObjectId) -> Result<Option<ObjectId>> {
-    let mut parent = None;
-    repository.log(&LogRequest::of(Commits::Exactly(&[id])), &mut |commit| {
-        parent = commit.parents.first().copied();
-        ControlFlow::Continue(())
-    })?;
-    Ok(parent)
 }

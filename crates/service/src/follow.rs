@@ -52,7 +52,11 @@ fn has_path(local: &Local, tree: &Tree<'_>, path: &[u8]) -> Result<bool> {
 fn renamed_path(local: &Local, from: &FileRef, to: &FileRef) -> Result<Option<Vec<u8>>> {
     let commit_of = |file| history::version(local, file).map(|version| version.commit);
     let Some((old, new)) = commit_of(from)?.zip(commit_of(to)?) else { return Ok(None) };
-    let old = local.revision(&FileRef { revision: Some(old.to_string()), ..from.clone() })?;
+    let old = local.revision(&FileRef { revision: Some(old.to_string()), ..from.clone() });
+    // No rename leads from one of a project's repositories into another.
+    let Some(old) = old.ok().filter(|old| old.resolve(&new.to_string()).is_ok()) else {
+        return Ok(None);
+    };
     Ok(old.renamed_path(&from.path, new)?)
 }
 

@@ -40,6 +40,17 @@ fn the_switcher_follows_a_path_and_its_lines() {
 }
 
 #[test]
+fn a_path_is_followed_though_it_moved_back_and_forth() {
+    let tree = moved_file();
+    for [from, to] in [["new/pan.c", "away.c"], ["away.c", "new/pan.c"]] {
+        tree.git("", &["mv", from, to]);
+        tree.commit("", "Move");
+    }
+    let target = tree.serve(&[]).target("/switch/proj/new/pan.c?to=v1");
+    assert_eq!(target, "/xref/proj/old/pot.c?r=v1");
+}
+
+#[test]
 fn blame_steps_back_and_keeps_the_line() {
     let tree = moved_file();
     let server = tree.serve(&[]);
@@ -165,6 +176,7 @@ fn crawl(server: &Server) {
     let mut seen = BTreeSet::new();
     let mut queue = vec![("/xref/proj/".to_owned(), String::new())];
     while let Some((path, referrer)) = queue.pop() {
+        assert!(seen.len() < 2000 && path.len() < 400, "the links do not end: {path}");
         let reply = server.get(&path);
         assert!(reply.status < 400, "{path} from {referrer}: {} {}", reply.status, reply.text);
         let mut links = vec![reply.header("location").to_owned()];

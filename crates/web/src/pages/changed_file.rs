@@ -35,6 +35,8 @@ pub struct FileLinks {
     pub alone: Option<String>,
     /// The same page, with all of this file's lines.
     pub whole: String,
+    /// Whether this page has those already.
+    pub is_whole: bool,
 }
 
 impl ChangedFile {
@@ -65,7 +67,11 @@ impl ChangedFile {
             tally: has_hunks
                 .then(|| [LineKind::Added, LineKind::Removed].map(|kind| lines(kind).count())),
             is_deferred: file.is_cut && !has_hunks,
-            may_hide_lines: has_both_sides && has_hunks && !file.is_cut && !shows_all(file, views),
+            may_hide_lines: has_both_sides
+                && has_hunks
+                && !file.is_cut
+                && !links.is_whole
+                && !shows_all(file, views),
             table: has_hunks.then(|| changes::table(file, views, format, &id, &links.whole)),
             is_cut: file.is_cut,
             is_binary: file.is_binary,

@@ -7,7 +7,7 @@ use axum::response::Response;
 use bstr::ByteSlice;
 use srcdex_api::history::{DiffDetail, DiffRequest, DiffSummary, FileDiff, LogEntry};
 use srcdex_api::patch::write_patch;
-use srcdex_api::{Service, collect};
+use srcdex_api::{ErrorKind, Service, collect};
 
 use super::changed_file::{ChangedFile, FileLinks, kind_of, label_of};
 use super::changes::Format;
@@ -92,8 +92,14 @@ struct ListedFile {
 /// The path chooses the repository, and the file that the page points to.
 pub fn commit(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let place = request.place()?;
-    let file = place.address.at(Some(request.params.required("r")?));
-    let entry = service.commit(&file)?;
+    request.params.required("r")?;
+    let entry = match service.commit(&place.file()) {
+        // A submodule's folder is changed by commits of the repository around it too.
+        Err(error) if error.kind == ErrorKind::UnknownRevision => {
+            service.commit(&place.parent().file()).map_err(|_| error)?
+        }
+        entry => entry?,
+    };
     let top = place.at(&entry.repository).in_commit(entry.commit.id);
     let from = entry.commit.parents.first().map(ToString::to_string);
     let sides = DiffRequest { to: top.file(), from, context: 3, ..DiffRequest::default() };
@@ -135,11 +141,10 @@ pub fn show(
     let (title, place, picker) = match &subject {
         Subject::Commit(card) => {
             let title = format!("{} – {}", summary.to.short(), card.entry.commit.summary());
-            (
-                title,
-                asked_for.map_or(card.top.clone(), |_| card.top.at(&request.address.path)),
-                None,
-            )
+            // A submodule has a log of its own, which this commit is not in.
+            let file = asked_for.map(|position| &names[position]);
+            let file = file.filter(|file| file.contents != [None, None]);
+            (title, file.map_or(card.top.clone(), |file| card.top.at(&file.change.path)), None)
         }
         Subject::Comparison(sides @ [_, new]) => {
             let names = sides.each_ref().map(|side| side.revision.as_deref().unwrap_or_default());
@@ -286,6 +291,7 @@ impl Source<'_> {
             part: self.request.link(&alone.with("part", "file")),
             alone: (max_bytes < MAX_FILE_BYTES).then(|| self.request.link(&alone)),
             whole: self.request.link(&same_page.and("expand", &number)),
+            is_whole: self.is_expanded(position) || self.sides.context == ALL_LINES,
         }
     }
 
