@@ -94,7 +94,7 @@ test("a name of the same file is reached without a reload, whatever stands befor
 test("a name leads to its definition even if the address names that line already", () =>
   visit("/xref/kitchen/ware/steps.c#1", {}, async (page) => {
     await nameAt(page, 400, "tick").click();
-    await page.waitForFunction("scrollY < 100");
+    await page.waitForFunction(() => scrollY < 100);
   }));
 
 test("the keyboard reaches the card and the panel, and gets its focus back", () =>

@@ -157,7 +157,7 @@ test("a hit opens with its word marked and on the screen, as is the scrollbar", 
     await isOnScreen(page, "mark.current:text('needle')");
     await isOnScreen(page, ".scrollbar");
     await page.evaluate("document.querySelector('.scrollbar').scrollLeft = 0");
-    await page.waitForFunction("document.querySelector('.code').scrollLeft === 0");
+    await page.waitForFunction(() => document.querySelector(".code").scrollLeft === 0);
   }));
 
 test("copied code keeps its blank lines, and takes one side of a diff", () =>

@@ -94,6 +94,7 @@ impl<'a> CodeRenderer<'a> {
     pub fn blocks(mut self, view: &FileView, gutter: Option<&Gutter>) -> Markup {
         self.out =
             Markup::with_capacity(view.text.len() + 72 * view.tokens.len() + 64 * view.lines.len());
+        let is_ascii = view.text.is_ascii();
         for lines in view.lines.chunks(BLOCK_LINES) {
             let first = lines[0].number;
             let last = lines[lines.len() - 1].number;
@@ -115,7 +116,10 @@ impl<'a> CodeRenderer<'a> {
                 }
                 let start = self.out.end();
                 self.line(view, line);
-                self.out.reveal_reordering(start).raw("</div>");
+                if !is_ascii {
+                    self.out.reveal_reordering(start);
+                }
+                self.out.raw("</div>");
             }
             self.out.raw("</div>");
         }

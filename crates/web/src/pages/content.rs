@@ -1,6 +1,7 @@
 //! Which content a page shows. Its links carry a tag of it as `v`, and so still mean that content
 //! after an update.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use axum::http::StatusCode;
@@ -9,7 +10,7 @@ use bstr::ByteSlice;
 use srcdex_api::files::{FileStats, RawRequest};
 use srcdex_api::history::{ObjectId, Version};
 use srcdex_api::{FileRef, Service};
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::file::is_paged;
 use super::note::Note;
@@ -27,9 +28,24 @@ enum Shown {
 }
 
 /// `STAMP.COMMIT`: what tells this content from any other, and the commit that may have it too.
-pub fn tag(service: &dyn Service, place: &PageTarget, version: &Version) -> Result<String> {
+/// `bytes` spares reading the file again, if the caller has them.
+pub fn tag(
+    service: &dyn Service,
+    place: &PageTarget,
+    version: &Version,
+    bytes: Option<&[u8]>,
+) -> Result<String> {
     let commit = version.commit.map(|commit| commit.to_string()).unwrap_or_default();
-    Ok(format!("{}.{commit}", stamp(service, place, version)?))
+    let stamp = match bytes.filter(|_| place.revision.is_none()) {
+        Some(bytes) => format!("{:x}", xxh3_64(&without_returns(bytes))),
+        None => stamp(service, place, version)?,
+    };
+    Ok(format!("{stamp}.{commit}"))
+}
+
+/// Git may add carriage returns on checkout, so they do not count.
+fn without_returns(bytes: &[u8]) -> Cow<'_, [u8]> {
+    bytes.find_byte(b'\r').map_or(bytes.into(), |_| bytes.replace("\r\n", "\n").into())
 }
 
 fn stamp(service: &dyn Service, place: &PageTarget, version: &Version) -> Result<String> {
@@ -42,13 +58,12 @@ fn stamp(service: &dyn Service, place: &PageTarget, version: &Version) -> Result
     }
 }
 
-/// Git may add carriage returns on checkout, so they do not count.
 pub fn hash(service: &dyn Service, file: FileRef) -> Result<String> {
     let max_repository_bytes = Some(MAX_REPOSITORY_BYTES);
     let request = RawRequest { file, from_repository: false, max_repository_bytes, offset: 0 };
     let mut hasher = Xxh3::new();
     service.raw(&request, &mut |piece| {
-        hasher.update(&piece.replace("\r\n", "\n"));
+        hasher.update(&without_returns(&piece));
         ControlFlow::Continue(())
     })?;
     Ok(format!("{:x}", hasher.digest()))

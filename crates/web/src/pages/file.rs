@@ -120,7 +120,11 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
     let can_blame = version.commit.is_some() && format.is_text_to_git();
     let mut is_blamed = false;
     let mut document = None;
-    let tag = content::tag(service, &place, version)?;
+    // Decoding changes a text's length, so one of the same length is the file's own bytes.
+    let own_bytes = view.as_ref().map(|view| &view.text[..]).filter(|text| {
+        text.len() as u64 == stats.bytes && format.is_text_to_git() && !is_paged(stats)
+    });
+    let tag = content::tag(service, &place, version, own_bytes)?;
     let mut facts = vec![Size(stats.bytes).to_string()];
     let mut notices = Vec::from_iter(request.note.map(Note::text));
     let mut pages = Vec::new();
