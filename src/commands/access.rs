@@ -39,6 +39,17 @@ pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<G
     Ok(guard)
 }
 
+/// Passes webhooks to the forges of the configuration `file`, for the index in `directory`.
+pub fn webhooks(
+    file: Option<std::path::PathBuf>,
+    directory: std::path::PathBuf,
+) -> srcdex_web::WebhookReceiver {
+    Box::new(move |header, body| match &file {
+        Some(file) => srcdex_indexer::forges::receive_webhook(file, &directory, header, body),
+        None => Ok(false),
+    })
+}
+
 /// Warns of the names in the rules that match no project of the index in `directory`.
 pub fn warn_of_unused_rules(guard: &Guard, directory: &Path) {
     if let AccessMode::Restricted(policy) = guard.mode() {

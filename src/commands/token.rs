@@ -97,7 +97,8 @@ fn create(
     }
     let file = configured.tokens()?;
     let (mut token, secret) =
-        Token::new(name, admin, Identity { user, groups: group }).map_err(Error::msg)?;
+        Token::new(name, admin, Identity { user, groups: group, forge_user: None })
+            .map_err(Error::msg)?;
     let end = expires.map(|length| Timestamp::now().checked_add(length)).transpose();
     token.expires = end.context("--expires is too far away")?.map(Timestamp::as_second);
     let add = |tokens: &mut Vec<Token>| {

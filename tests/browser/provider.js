@@ -80,6 +80,7 @@ function configured(issuer, callback, client) {
     clients: [{ ...known, ...client }],
     clientAuthMethods: [client.token_endpoint_auth_method ?? "client_secret_basic"],
     pkce: { required: () => true },
+    features: { jwtUserinfo: { enabled: true } },
     jwks: { keys: Object.values(KEYS).map((key) => key.export({ format: "jwk" })) },
     cookies: { keys: ["placeholder"] },
     claims: { email: ["email", "email_verified"], groups: ["groups"] },

@@ -9,6 +9,10 @@ import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
+import {
+  discoverOAuthProtectedResourceMetadata,
+  extractWWWAuthenticateParams,
+} from "@modelcontextprotocol/sdk/client/auth.js";
 import { chromium } from "playwright-core";
 import { CLIENT_SECRET, reissued, startProvider } from "./provider.js";
 import { addressOf, assertAccessible, onPath } from "./site.js";
@@ -207,11 +211,12 @@ scenario("a fault that no sign-in mends is shown, and leads to none", async (pag
 
 scenario("an anonymous reader is offered a sign-in", async (page) => {
   configure({}, `[[access.rules]]\nprojects = ["cellar"]\nanonymous = true`);
-  assert.equal((await page.goto(`${site}/xref/kitchen/`))?.status(), 404);
+  assert.equal((await page.goto(`${site}/xref/kitchen/#top`))?.status(), 404);
   await assertAccessible(page);
   await page.getByRole("link", { name: "Sign in" }).click();
   await signIn(page, "ann");
   await page.getByRole("main").getByRole("link", { name: "a b.c" }).first().waitFor();
+  assert.equal(page.url(), `${site}/xref/kitchen/#top`);
 });
 
 scenario("after signing out, Back shows nothing and another user can sign in", async (page) => {
@@ -301,12 +306,99 @@ scenario("a sign-in leads nowhere but to this server", async (page) => {
 });
 
 scenario("someone who cancels, or whose address is not verified, is not let in", async (page) => {
-  await page.goto(`${site}/auth/sign-in`);
+  await page.goto(`${site}/auth/sign-in?to=/help.jsp%23top`);
   await page.getByRole("link", { name: "Cancel" }).click();
   await page.getByText("The provider refused: access_denied").waitFor();
-  await page.getByRole("link", { name: "Sign in" }).click();
+  const link = page.getByRole("link", { name: "Sign in" });
+  assert.match(`${await link.getAttribute("href")}`, /help\.jsp%23top$/);
+  await link.click();
   await signIn(page, "unverified");
-  await assertRefused(page, "has not verified");
+  await page.getByText("has not verified your e-mail address").waitFor();
+  assert.equal(await sees(page), 401);
+});
+
+scenario("groups count in each form that providers give them", async (page) => {
+  await page.goto(`${site}/auth/sign-in`);
+  await signIn(page, "ann");
+  /** @param {string} name @param {Fields} claims */
+  const signInWith = async (name, claims) => {
+    configure({ groups_claim: name, scopes: ["email"] });
+    provider.alter = (path, answer) => {
+      if (path === "/token") answer.id_token = reissued(answer.id_token, claims);
+    };
+    await forgetSession(page);
+    return page.goto(`${site}/auth/sign-in`);
+  };
+  /** @type {[string, Fields][]} */
+  const forms = [
+    ["realm_access.roles", { realm_access: { roles: ["crew"] } }],
+    ["urn:example:org.roles", { "urn:example:org.roles": { crew: { 1: "example.org" } } }],
+    ["teams", { teams: [{ id: 4, name: "crew" }] }],
+  ];
+  for (const [name, claims] of forms) {
+    await signInWith(name, claims);
+    assert.equal(await sees(page), "cellar kitchen", name);
+  }
+  assert.equal((await signInWith("groups", { _claim_names: { groups: "src1" } }))?.status(), 403);
+  await page.getByText("left out your groups").waitFor();
+  assert.equal((await signInWith("teams", { teams: [{ id: 4 }] }))?.status(), 502);
+});
+
+scenario("user info may be signed or refused, and metadata may be elsewhere", async (page) => {
+  const callback = `${site}/auth/callback`;
+  provider.register(callback, { userinfo_signed_response_alg: "RS256" });
+  await page.goto(`${site}/auth/sign-in`);
+  await signIn(page, "ann");
+  assert.equal(await sees(page), "kitchen");
+
+  const issuer = "http://adfs.invalid/services/trust";
+  configure({ issuer, discovery_url: `${provider.issuer}/.well-known/openid-configuration` });
+  provider.alter = (path, answer) => {
+    if (path.endsWith("configuration")) answer.issuer = issuer;
+    if (path !== "/token") return;
+    const claims = { iss: issuer, email: "ann@example.org", xms_edov: true };
+    answer.id_token = reissued(answer.id_token, claims);
+    answer.access_token = "for-another-audience";
+  };
+  await forgetSession(page);
+  const begun = await page.request.get(`${site}/auth/sign-in`, { maxRedirects: 0 });
+  const answer = await page.request.get(begun.headers().location ?? "", { maxRedirects: 0 });
+  await page.goto((answer.headers().location ?? "").replace(/&iss=[^&]*/, ""));
+  assert.equal(await sees(page), "kitchen", errors);
+});
+
+scenario("an agent finds the provider, and its token counts for MCP alone", async () => {
+  const resource = `${site}/mcp`;
+  const refusal = await fetch(resource, { method: "POST" });
+  const { resourceMetadataUrl } = extractWWWAuthenticateParams(refusal);
+  assert.ok(resourceMetadataUrl);
+  const metadata = await discoverOAuthProtectedResourceMetadata(resource, { resourceMetadataUrl });
+  assert.deepEqual(
+    [metadata.resource, metadata.authorization_servers],
+    [resource, [provider.issuer]],
+  );
+
+  /** @param {Fields} changes */
+  const headersWith = (changes) => {
+    const person = { sub: "ann", email: "ann@example.org", email_verified: true, groups: [] };
+    const claims = { iss: provider.issuer, aud: resource, exp: 4e9, ...person, ...changes };
+    return {
+      authorization: `Bearer ${reissued("e30.e30", claims, { alg: "RS256" })}`,
+      accept: "application/json, text/event-stream",
+      "content-type": "application/json",
+    };
+  };
+  const params = { name: "grep", arguments: { pattern: "in_" } };
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
+  /** @param {Fields} changes */
+  const call = (changes) =>
+    fetch(resource, { method: "POST", headers: headersWith(changes), body });
+  const text = await (await call({})).text();
+  assert.ok(text.includes("in_kitchen") && !text.includes("in_cellar"), text);
+  for (const changes of [{ aud: "srcdex" }, { exp: 1e9 }, { iss: "https://localhost" }]) {
+    assert.equal((await call(changes)).status, 401);
+  }
+  assert.equal((await fetch(`${site}/api/v1/projects`, { headers: headersWith({}) })).status, 401);
 });
 
 scenario("a faulty answer of the provider is refused", async (page) => {
@@ -377,6 +469,15 @@ scenario("a provider that wants the secret in the form", async (page) => {
   provider.register(`${site}/auth/callback`, { token_endpoint_auth_method: "client_secret_post" });
   await page.goto(`${site}/auth/sign-in`);
   await signIn(page, "ann");
+  assert.equal(await sees(page), "kitchen");
+
+  configure({}, "# It offers a way that it refuses for this client.");
+  provider.alter = (path, answer) => {
+    if (!path.endsWith("configuration")) return;
+    answer.token_endpoint_auth_methods_supported = ["client_secret_basic", "client_secret_post"];
+  };
+  await forgetSession(page);
+  await page.goto(`${site}/auth/sign-in`);
   assert.equal(await sees(page), "kitchen");
 });
 

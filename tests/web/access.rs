@@ -2,6 +2,7 @@
 
 mod closing;
 mod exclusions;
+mod forges;
 mod history;
 mod leaks;
 mod log;

@@ -4,6 +4,7 @@
 //! grant, which the service applies. Rules only ever allow, so a project in no rule is closed.
 
 mod cached_file;
+mod forge_users;
 mod guard;
 pub mod oidc;
 mod owner;
@@ -12,6 +13,7 @@ mod proxy;
 mod sessions;
 pub mod tokens;
 
+pub use forge_users::{ForgeAccess, ForgeUsers, PermissionError};
 pub use guard::{AccessMode, Guard, GuardSettings};
 pub use owner::Owner;
 pub use policy::{EVERY_PROJECT, Identity, Policy, Rule};
@@ -25,6 +27,20 @@ pub type Result<T> = std::result::Result<T, String>;
 fn random() -> Result<[u8; 32]> {
     let bytes = ring::rand::generate(&ring::rand::SystemRandom::new());
     bytes.map(ring::rand::Random::expose).map_err(|_| "the system gives no random bytes".into())
+}
+
+/// Replaces `file` at once with one that only its owner can read.
+fn write_private(file: &std::path::Path, bytes: &[u8]) -> Result<()> {
+    let folder = file.parent().unwrap_or(file);
+    let write = || -> std::io::Result<()> {
+        std::fs::create_dir_all(folder)?;
+        let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+        std::io::Write::write_all(&mut staged, bytes)?;
+        staged.as_file().sync_all()?;
+        staged.persist(file)?;
+        Ok(())
+    };
+    write().map_err(|error| format!("cannot write {}: {error}", file.display()))
 }
 
 /// [`random`], in hexadecimal.

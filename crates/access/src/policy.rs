@@ -13,8 +13,10 @@ use crate::oidc::Oidc;
 pub const EVERY_PROJECT: &str = "*";
 
 /// Someone who has signed in, or bears a token.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Identity {
+    /// The key of their account at the forge, if its permissions are theirs.
+    pub forge_user: Option<String>,
     /// None for a token that acts as no user.
     pub user: Option<String>,
     /// Groups of people, not of projects.
@@ -38,7 +40,7 @@ pub struct Rule {
 pub struct Policy {
     /// A project is readable if any rule allows it.
     pub rules: Vec<Rule>,
-    /// Sign-in at a provider.
+    /// Sign-in at a provider or a forge.
     pub oidc: Option<Arc<Oidc>>,
     /// Sign-in at a proxy.
     pub proxy: Option<Proxy>,

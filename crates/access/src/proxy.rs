@@ -29,14 +29,24 @@ pub struct Proxy {
     addresses: Vec<Network>,
     user_header: HeaderName,
     groups_header: Option<HeaderName>,
+    separator: char,
 }
 
 impl Proxy {
     /// Fails if `user` or `groups` is not a valid header name.
-    pub fn new(addresses: Vec<Network>, user: &str, groups: Option<&str>) -> Result<Proxy> {
+    pub fn new(
+        addresses: Vec<Network>,
+        user: &str,
+        groups: Option<&str>,
+        separator: Option<char>,
+    ) -> Result<Proxy> {
         let header = |name: &str| name.parse().map_err(|_| format!("`{name}` is no header's name"));
         let groups_header = groups.map(header).transpose()?;
-        Ok(Proxy { addresses, user_header: header(user)?, groups_header })
+        // Splitting at both would let a group called `a|admins` pass for another.
+        let is_authentik =
+            groups.is_some_and(|name| name.eq_ignore_ascii_case("x-authentik-groups"));
+        let separator = separator.unwrap_or(if is_authentik { '|' } else { ',' });
+        Ok(Proxy { addresses, user_header: header(user)?, groups_header, separator })
     }
 
     /// The identity in the headers. Fails if they are present, but cannot be trusted.
@@ -50,9 +60,10 @@ impl Proxy {
             ));
         }
         let groups = self.groups_header.as_ref().map(|name| only_value(headers, name));
-        let groups = groups.transpose()?.flatten().unwrap_or_default().split(',').map(str::trim);
+        let groups =
+            groups.transpose()?.flatten().unwrap_or_default().split(self.separator).map(str::trim);
         let groups = groups.filter(|group| !group.is_empty()).map(str::to_owned).collect();
-        Ok(Some(Identity { user: Some(user.to_owned()), groups }))
+        Ok(Some(Identity { user: Some(user.to_owned()), groups, forge_user: None }))
     }
 }
 

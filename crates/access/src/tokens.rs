@@ -27,6 +27,9 @@ pub struct Token {
     pub user: Option<String>,
     /// The groups that it acts as a member of.
     pub groups: Vec<String>,
+    /// The account at the forge whose permissions it has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forge_user: Option<String>,
     /// In seconds since 1970.
     pub created: i64,
     /// In seconds since 1970. None if it never expires.
@@ -38,10 +41,13 @@ impl Token {
     /// Returns a new token and its secret, which is not stored.
     pub fn new(name: String, admin: bool, identity: Identity) -> Result<(Token, String)> {
         let secret = format!("{PREFIX}{}", crate::secret()?);
-        let Identity { user, groups } = identity;
+        let Identity { user, groups, forge_user } = identity;
         let created = Timestamp::now().as_second();
         let blake3 = blake3::hash(secret.as_bytes()).to_string();
-        Ok((Token { name, admin, user, groups, created, expires: None, blake3 }, secret))
+        Ok((
+            Token { name, admin, user, groups, forge_user, created, expires: None, blake3 },
+            secret,
+        ))
     }
 
     /// Whether its time is up.
@@ -51,7 +57,11 @@ impl Token {
 
     /// The identity that the access rules are applied to.
     pub fn identity(&self) -> Identity {
-        Identity { user: self.user.clone(), groups: self.groups.clone() }
+        Identity {
+            user: self.user.clone(),
+            groups: self.groups.clone(),
+            forge_user: self.forge_user.clone(),
+        }
     }
 
     /// These hashes compare in constant time.

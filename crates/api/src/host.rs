@@ -42,6 +42,8 @@ pub enum Source {
     Folder(PathBuf),
     /// The URL of a mirrored repository, without credentials.
     Remote(String),
+    /// The key of a forge's repository.
+    Forge(String),
 }
 
 /// All defaults if the index is only read.

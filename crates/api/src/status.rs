@@ -36,9 +36,26 @@ pub struct ProjectInfo {
     pub root: Option<PathBuf>,
     /// Whether it was indexed as one of the folders in a folder of projects.
     pub is_discovered: bool,
+    pub forge: Option<ForgeInfo>,
+}
+
+/// The repository of a forge that a project mirrors.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ForgeInfo {
+    /// What comes before a commit and a path, in the address of a file's page there.
+    pub files_url: String,
+    pub is_fork: bool,
+    pub is_archived: bool,
 }
 
 impl ProjectInfo {
+    /// `fork` and `archived`, where they apply.
+    pub fn marks(&self) -> Vec<&'static str> {
+        let marks = self.forge.iter().flat_map(|forge| {
+            [forge.is_fork.then_some("fork"), forge.is_archived.then_some("archived")]
+        });
+        marks.flatten().collect()
+    }
     /// The folder that was named to index it: its root, or the folder of projects.
     pub fn source_folder(&self) -> Option<&Path> {
         let root = self.root.as_deref()?;

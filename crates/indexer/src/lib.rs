@@ -6,6 +6,7 @@
 //! what happened, or logs it through `tracing`.
 
 pub mod configuration;
+pub mod forges;
 mod history;
 mod location;
 mod mirrors;

@@ -15,6 +15,10 @@ use srcdex_store::{MIRRORS, ProjectSource, StoreWriter};
 /// Where the copy of a new URL is made, beside that of the old one.
 const REPLACEMENT: &str = ".replacement";
 const LOCK_FILE: &str = "lock";
+/// A webhook leaves it, and the next fetch removes it.
+const PUSHED_FILE: &str = "pushed";
+/// Holds the [`Mirror::version`] of the last fetch.
+const VERSION_FILE: &str = "version";
 pub(crate) const MAX_CONCURRENT_FETCHES: usize = 4;
 
 /// A remote repository to keep a copy of.
@@ -22,6 +26,10 @@ pub(crate) const MAX_CONCURRENT_FETCHES: usize = 4;
 pub struct Mirror {
     /// The name of its project.
     pub project: String,
+    /// The name of its folder.
+    pub name: String,
+    /// What its forge says of its last push. A copy of another version is not fresh.
+    pub version: String,
     /// It may hold credentials, and is never stored.
     pub url: String,
     /// How long a copy stays fresh.
@@ -48,11 +56,15 @@ pub(crate) fn lacks_copy(project: &ProjectSource) -> bool {
 impl Mirror {
     /// Where the copy is, for the index in `directory`: its project's root.
     pub fn root(&self, directory: &Path) -> PathBuf {
-        srcdex_store::mirror_root(directory, &self.project)
+        srcdex_store::mirror_root(directory, &self.name)
     }
 
     fn folder(&self, directory: &Path) -> PathBuf {
-        directory.join(MIRRORS).join(&self.project)
+        directory.join(MIRRORS).join(&self.name)
+    }
+
+    pub(crate) fn was_pushed(&self, directory: &Path) -> bool {
+        self.folder(directory).join(PUSHED_FILE).exists()
     }
 
     pub(crate) fn is_due(&self, directory: &Path) -> bool {
@@ -63,6 +75,8 @@ impl Mirror {
                 != Some(without_credentials(&self.url))
             || folder.join(ERROR_FILE).exists()
             || !self.root(directory).exists()
+            || self.was_pushed(directory)
+            || fs::read_to_string(folder.join(VERSION_FILE)).unwrap_or_default() != self.version
     }
 
     /// Fetches, unless another process does so first.
@@ -75,6 +89,7 @@ impl Mirror {
             if !self.is_due(directory) {
                 return Ok(None);
             }
+            let _ = fs::remove_file(folder.join(PUSHED_FILE));
             self.fetch_into(&folder, &self.root(directory))
         };
         let reason =
@@ -103,8 +118,14 @@ impl Mirror {
             fs::rename(target, root)?;
         }
         let _ = fs::remove_file(folder.join(ERROR_FILE));
+        fs::write(folder.join(VERSION_FILE), &self.version)?;
         fs::write(folder.join(FETCHED_FILE), without_credentials(&self.url)).map(|()| None)
     }
+}
+
+/// Makes the mirror in the folder `name` due. Returns whether there is one.
+pub(crate) fn mark_pushed(directory: &Path, name: &str) -> bool {
+    fs::write(directory.join(MIRRORS).join(name).join(PUSHED_FILE), "").is_ok()
 }
 
 /// Fetches `mirrors`, a few at a time.

@@ -31,6 +31,9 @@ fn is_indexed_from(project: Project<'_>, source: &Source, fetched: &FetchedMirro
             let real = || path.canonicalize().unwrap_or_else(|_| normalised(path));
             path == project.root() || real() == project.root()
         }
+        Source::Forge(key) => {
+            project.source().forge.as_ref().is_some_and(|forge| forge.key == *key)
+        }
         Source::Remote(url) if project.remote() != Some(url) => false,
         Source::Remote(_) if fetched.lock().contains(project.name()) => true,
         Source::Remote(_) => {

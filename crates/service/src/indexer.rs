@@ -78,7 +78,8 @@ impl Indexer {
                 .iter()
                 .map(|project| (project.name.clone(), project.selection.clone()));
             state.unapplied = selections.chain(first.unapplied.clone()).collect();
-            state.is_fetching = plan.watches() && !first.mirrors.is_empty();
+            let has_remotes = !first.mirrors.is_empty() || !first.forges.is_empty();
+            state.is_fetching = plan.watches() && has_remotes;
         }
         let plan = Arc::new(plan);
         let watch = plan.watch();

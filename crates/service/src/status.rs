@@ -70,6 +70,11 @@ fn project_info(local: &Local, project: Project<'_>) -> ProjectInfo {
         checked_at: project.checked_at(),
         root: is_admin(local).then(|| source.root.clone()),
         is_discovered: source.discovered,
+        forge: source.forge.as_ref().map(|forge| srcdex_api::status::ForgeInfo {
+            files_url: forge.files_url.clone(),
+            is_fork: forge.is_fork,
+            is_archived: forge.is_archived,
+        }),
     }
 }
 

@@ -64,6 +64,9 @@ pub fn ensure_index(directory: &Path) -> Result<()> {
     }
 }
 
+/// The folder in an index that holds a server's sessions. The store never touches its content.
+pub const ACCOUNTS: &str = "accounts";
+
 /// Fails unless `directory` is an index, the remains of one, or empty. Names are not enough, since
 /// other programs have a `manifest` and a `lock` too.
 pub(crate) fn ensure_index_folder(directory: &Path) -> Result<()> {
@@ -76,7 +79,7 @@ pub(crate) fn ensure_index_folder(directory: &Path) -> Result<()> {
         name == MIRRORS || directory.join(name).metadata().is_ok_and(|file| file.len() == 0)
     };
     let is_index_name = |name: &String| {
-        is_container(name) || [LOCK, MIRRORS, DAMAGE_MARK, PROTECTED].contains(&&**name)
+        is_container(name) || [LOCK, MIRRORS, ACCOUNTS, DAMAGE_MARK, PROTECTED].contains(&&**name)
     };
     // The lock is the first file made. A power cut may leave every file empty.
     let is_index = names.is_empty()

@@ -59,17 +59,17 @@ mod varint;
 mod writer;
 
 pub use directory::{
-    create_private, ensure_index, file_paths, holds_index, is_index_folder, publication_mark,
-    root_paths, verify_file,
+    ACCOUNTS, create_private, ensure_index, file_paths, holds_index, is_index_folder,
+    publication_mark, root_paths, verify_file,
 };
 pub use error::{Error, Result};
 pub use format::FORMAT_VERSION;
 pub use leftovers::Leftover;
 pub use manifest::{
-    LinkPattern, MacroSetting, Manifest, Options, ProjectEntry, ProjectSource, Rules, SegmentEntry,
-    Selection, SnapshotEntry, fingerprint,
+    ForgeOrigin, LinkPattern, MacroSetting, Manifest, Options, ProjectEntry, ProjectSource, Rules,
+    SegmentEntry, Selection, SnapshotEntry, fingerprint,
 };
-pub use mirrors::{MIRRORS, mirror_root};
+pub use mirrors::{MIRRORS, forges_folder, mirror_root};
 pub use reader::Store;
 pub use recovery::{mark_damaged, may_be_damaged, project_list_path, read_project_list};
 pub use revisions::{IndexedRevision, RevisionTable};

@@ -109,6 +109,27 @@ pub struct ProjectSource {
     /// Identifies a discovered project's folder, to notice when another replaces it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub folder_id: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forge: Option<ForgeOrigin>,
+}
+
+/// The repository of a forge that a project mirrors.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct ForgeOrigin {
+    /// Tells it from every other repository, whatever it is called.
+    pub key: String,
+    /// What comes before a commit and a path, in the address of a file's page there.
+    pub files_url: String,
+    pub is_fork: bool,
+    pub is_archived: bool,
+}
+
+impl ForgeOrigin {
+    /// The name of the mirror's folder for the repository with `key`.
+    pub fn mirror_name(key: &str) -> String {
+        format!(".forge-{key}")
+    }
 }
 
 /// The options of a command line that a later one repeats.
@@ -131,6 +152,17 @@ pub struct LinkPattern {
 }
 
 impl ProjectSource {
+    /// The name of its mirror's folder. A forge's repository shares none with the next of its name.
+    pub fn mirror_name(&self) -> String {
+        self.forge
+            .as_ref()
+            .map_or_else(|| self.name.clone(), |forge| ForgeOrigin::mirror_name(&forge.key))
+    }
+
+    /// Whether it is a fork or an archive, which rank lower.
+    pub fn is_secondary(&self) -> bool {
+        self.forge.as_ref().is_some_and(|forge| forge.is_fork || forge.is_archived)
+    }
     /// The folder that was named to index it: its own, or the folder of projects.
     pub fn source_folder(&self) -> &Path {
         if self.discovered { self.root.parent().unwrap_or(&self.root) } else { &self.root }

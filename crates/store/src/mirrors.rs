@@ -15,6 +15,11 @@ pub fn mirror_root(directory: &Path, project: &str) -> PathBuf {
     directory.join(MIRRORS).join(project).join("git")
 }
 
+/// Where the index in `directory` keeps what its forges have said.
+pub fn forges_folder(directory: &Path) -> PathBuf {
+    directory.join(MIRRORS).join(".forges")
+}
+
 /// Points each mirrored project at its copy in `directory`. The empty path makes the roots relative.
 /// The stored root is ignored, since format 1 has an absolute one.
 pub(crate) fn set_roots<'a>(
@@ -23,7 +28,7 @@ pub(crate) fn set_roots<'a>(
 ) {
     let directory = LazyCell::new(|| absolute(directory));
     for source in sources.filter(|source| source.remote.is_some()) {
-        source.root = mirror_root(&directory, &source.name);
+        source.root = mirror_root(&directory, &source.mirror_name());
     }
 }
 

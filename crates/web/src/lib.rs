@@ -27,6 +27,7 @@ mod server;
 mod signals;
 mod site;
 mod view;
+mod webhooks;
 
 pub use access::AdminToken;
 pub use access::log::AccessLog;
@@ -41,3 +42,4 @@ use view::View;
 
 /// Routes, as seen from the base path.
 pub type Router = axum::Router<std::sync::Arc<Site>>;
+pub use webhooks::WebhookReceiver;

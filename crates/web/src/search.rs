@@ -10,7 +10,7 @@ use srcdex_api::{Caveats, ProjectPath, Row, RowLimits, Scope, Service};
 use srcdex_syntax::Language;
 
 use crate::params::{MAX_NUMBER, invalid};
-use crate::{Error, Params, Result};
+use crate::{Error, Params, Result, View};
 
 /// A longer line is cut around its first match.
 pub const MAX_ROW_BYTES: usize = 4096;
@@ -110,8 +110,8 @@ pub fn parse_scope(params: &Params) -> Result<Scope> {
 }
 
 /// Reads `under` and `tests`, which say whose uses of a symbol are listed.
-pub fn parse_use_filter(params: &Params) -> Result<UseFilter> {
-    let paths = params.all_bytes("under").map(crate::address::parse).collect::<Result<_>>()?;
+pub fn parse_use_filter(view: &View, params: &Params) -> Result<UseFilter> {
+    let paths = params.all_bytes("under").map(|path| view.address(path)).collect::<Result<_>>()?;
     let tests = params.text("tests")?.map(|name| {
         Tests::from_name(name)
             .ok_or_else(|| crate::params::invalid("tests", "include, exclude or only", name))

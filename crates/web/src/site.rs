@@ -1,11 +1,12 @@
 //! What all requests share.
 
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use srcdex_access::oidc::Client;
-use srcdex_access::{Guard, Owner, Sessions};
+use srcdex_access::{ForgeUsers, Guard, Owner, Sessions};
 use srcdex_api::Host;
 use tokio::sync::Semaphore;
 
@@ -31,6 +32,12 @@ pub struct Settings {
     pub searches: NonZero<usize>,
     /// Who may read what.
     pub guard: Guard,
+    /// The folder for sessions, and for the tokens of a forge's users.
+    pub accounts: PathBuf,
+    /// The folder with the lists of the forges' repositories.
+    pub forge_listings: PathBuf,
+    /// Where webhooks go.
+    pub webhooks: crate::WebhookReceiver,
     /// Whether anyone may read, wherever it listens, for as long as there are no rules.
     pub is_public: bool,
     /// Whether its owner is known by a secret, even where the system says whose a connection is.
@@ -56,6 +63,7 @@ pub struct Site {
     /// Who is let in while there are no rules. With None, anyone is.
     pub(crate) owner: Option<Owner>,
     pub(crate) sessions: Sessions,
+    pub(crate) forge_users: ForgeUsers,
     pub(crate) client: Client,
     pub(crate) sign_ins: Arc<Semaphore>,
 }
@@ -63,7 +71,11 @@ pub struct Site {
 impl Site {
     pub(crate) fn new(settings: Settings, owner: Option<Owner>) -> std::io::Result<Site> {
         Ok(Site {
-            sessions: Sessions::default(),
+            sessions: Sessions::open(settings.accounts.join("sessions")),
+            forge_users: ForgeUsers::new(
+                settings.accounts.join("forge"),
+                settings.forge_listings.clone(),
+            ),
             client: Client::new().map_err(std::io::Error::other)?,
             sign_ins: Arc::new(Semaphore::new(MAX_SIGN_INS)),
             searches: Scheduler::new(settings.searches),

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
+use bstr::ByteSlice;
 use srcdex_api::host::{Grant, IndexerStatus};
-use srcdex_api::{Budget, CancelToken, ErrorKind, Service};
+use srcdex_api::{Budget, CancelToken, ErrorKind, ProjectPath, Scope, Service};
 use tokio::time::{Instant, timeout_at};
 
 use crate::access::Visitor;
@@ -15,6 +16,9 @@ use crate::{Base, Error, Result, Site};
 
 /// The most bytes that the query of one request may take.
 const MAX_QUERY_MEMORY: usize = 256 << 20;
+
+/// GitLab's groups nest 20 deep.
+const MAX_NAME_PARTS: usize = 24;
 
 /// What one request sees: the state of the index that was published when it came, with only the
 /// projects of its visitor's grant. So no handler checks access to a project.
@@ -66,8 +70,8 @@ impl View {
     }
 
     /// What is left to see once its visitor has signed out.
-    pub fn as_stranger(&self) -> View {
-        let visitor = Arc::new(self.visitor.as_stranger());
+    pub fn as_stranger_at(&self, address: &str) -> View {
+        let visitor = Arc::new(self.visitor.as_stranger_at(address));
         let service = Err(ErrorKind::Unavailable.with("you have signed out"));
         View { visitor, service, ..self.clone() }
     }
@@ -76,6 +80,25 @@ impl View {
     /// may only be asked for `projects`. Anything else belongs in [`View::run`].
     pub fn service(&self) -> Result<&Arc<dyn Service>> {
         self.service.as_ref().map_err(|error| error.clone().into())
+    }
+
+    /// Reads `/project/path`, where the name of a project that the visitor may see can have slashes.
+    pub fn address(&self, bytes: &[u8]) -> Result<ProjectPath> {
+        let plain = crate::address::parse(bytes)?;
+        let Ok(service) = &self.service else { return Ok(plain) };
+        let exists = |name: &str| service.projects(&Scope::project(name)).is_ok();
+        let mut longer = plain.clone();
+        for _ in 0..MAX_NAME_PARTS {
+            if longer.project.is_empty() || exists(&longer.project) {
+                return Ok(longer);
+            }
+            let (part, rest) = longer.path.split_once_str("/").unwrap_or((&longer.path, b""));
+            if part.is_empty() {
+                break;
+            }
+            longer = ProjectPath::new(&format!("{}/{}", longer.project, part.to_str_lossy()), rest);
+        }
+        Ok(plain)
     }
 
     /// Whether there is no index yet, and one is on its way.

@@ -13,7 +13,7 @@ use crate::harness::{Reply, Server, Tree};
 use crate::mcp;
 
 /// Requests that reveal `vault` to someone who may read it. `COMMIT` is one of its commits.
-const REVEALING: &str = "
+pub const REVEALING: &str = "
     / /index.jsp /status.jsp /xref/ /metrics
     /search?full=shared /s?full=shared /search?full=crown /search?full=crowm /search?full=shared&live=1
     /search?full=twin_only /search?full=shared&project=vault /search?full=shared&group=inner
@@ -63,7 +63,7 @@ const REVEALING: &str = "
 pub const OTHERS: &str = "
     /healthz /readyz /readyz?idle=true /help.jsp /settings.jsp /opensearch?project=vault /assets/1/main.js
     /xref /more /more/ /raw /raw/ /download /download/ /history /history/ /commit /commit/ /diff /diff/ /rss /rss/
-    /switch /switch/
+    /switch /switch/ /account POST+/webhook /.well-known/oauth-protected-resource/none POST+/register
     /auth/sign-in /auth/callback POST+/auth/sign-out /no/such/page
     /xref/open/ /xref/open/main.cc /xref/open/twin.c /xref/open/../vault/jewels.cc /xref/open/link
     /xref/open/main.cc?r=COMMIT /commit/open?r=COMMIT /raw/open/jewels.cc?r=COMMIT /history/open
@@ -79,7 +79,10 @@ pub const OTHERS: &str = "
 ";
 
 /// The routes that need no sign-in.
-const OPEN: [&str; 6] = [
+const OPEN: [&str; 9] = [
+    "/.well-known/oauth-protected-resource/none",
+    "/register",
+    "/webhook",
     "/healthz",
     "/readyz",
     "/assets/1/main.js",

@@ -23,3 +23,14 @@ fn only_the_named_proxy_is_believed() {
     server.tree.configure(&rules);
     server.projects(&[ANN]).fails_with(401, "this needs a token");
 }
+
+#[test]
+fn groups_are_split_as_the_proxy_joins_them() {
+    let rules = rule("'b'", "groups = ['crew']");
+    let server = three_projects().serve_ruled(&format!("{PROXY}{rules}"), &[]);
+    assert_eq!(server.sees(&[ANN, ("x-groups", "cooks|crew")]), "");
+    server.tree.configure(&format!("{PROXY}groups_separator = ';'\n{rules}"));
+    assert_eq!(server.sees(&[ANN, ("x-groups", "cooks;crew")]), "b");
+    server.tree.configure(&(PROXY.replace("X-Groups", "X-authentik-groups") + &rules));
+    assert_eq!(server.sees(&[ANN, ("x-authentik-groups", "cooks|crew")]), "b");
+}

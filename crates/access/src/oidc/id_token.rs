@@ -1,4 +1,4 @@
-//! Checking an ID token, as section 3.1.3.7 of OpenID Connect Core asks.
+//! Checking what a provider has signed: ID tokens, user info and access tokens.
 
 use jsonwebtoken::crypto::{CryptoProvider, JwtVerifier, KeyUtils};
 use jsonwebtoken::errors::ErrorKind;
@@ -17,15 +17,51 @@ static RING: CryptoProvider = CryptoProvider {
     key_utils: KeyUtils::new_unimplemented(),
 };
 
+/// What a signed token must say, beside its issuer.
+struct Expected<'a> {
+    /// For messages.
+    noun: &'a str,
+    audience: &'a str,
+    claims: &'a [&'a str],
+}
+
+const TOKEN_CLAIMS: [&str; 4] = ["iss", "sub", "aud", "exp"];
+
+/// Checks an ID token, as section 3.1.3.7 of OpenID Connect Core asks.
 pub fn verify(token: &str, keys: &[Jwk], settings: &Oidc, nonce: &str) -> Result<Claims> {
+    let expected =
+        Expected { noun: "ID token", audience: &settings.client_id, claims: &TOKEN_CLAIMS };
+    let claims = decode(token, keys, settings, &expected)?;
+    if claims.get("nonce").is_none_or(|claimed| claimed != nonce) {
+        return Err("the ID token is refused: its nonce is of another sign-in".into());
+    }
+    let has_other_audiences = claims["aud"].as_array().is_some_and(|audiences| audiences.len() > 1);
+    if claims.get("azp").map_or(has_other_audiences, |party| *party != settings.client_id) {
+        return Err("the ID token is refused: it was issued to another client".into());
+    }
+    Ok(claims)
+}
+
+pub fn verify_user_info(token: &str, keys: &[Jwk], settings: &Oidc) -> Result<Claims> {
+    let expected = Expected { noun: "user info", audience: &settings.client_id, claims: &["sub"] };
+    decode(token, keys, settings, &expected)
+}
+
+pub fn verify_access(token: &str, keys: &[Jwk], settings: &Oidc, resource: &str) -> Result<Claims> {
+    let expected = Expected { noun: "access token", audience: resource, claims: &TOKEN_CLAIMS };
+    decode(token, keys, settings, &expected)
+}
+
+fn decode(token: &str, keys: &[Jwk], settings: &Oidc, expected: &Expected<'_>) -> Result<Claims> {
     // It fails only if a provider is already installed.
     let _ = RING.install_default();
-    let refused = |reason: &dyn std::fmt::Display| format!("the ID token is refused: {reason}");
+    let refused =
+        |reason: &dyn std::fmt::Display| format!("the {} is refused: {reason}", expected.noun);
     let header = jsonwebtoken::decode_header(token).map_err(|_| refused(&"it is malformed"))?;
     let mut validation = Validation::new(header.alg);
-    validation.set_required_spec_claims(&["iss", "sub", "aud", "exp"]);
+    validation.set_required_spec_claims(expected.claims);
     validation.set_issuer(&[&settings.issuer]);
-    validation.set_audience(&[&settings.client_id]);
+    validation.set_audience(&[expected.audience]);
     validation.validate_nbf = true;
 
     let has_key_id = |key: &&Jwk| header.kid.is_none() || key.common.key_id == header.kid;
@@ -38,16 +74,7 @@ pub fn verify(token: &str, keys: &[Jwk], settings: &Oidc, nonce: &str) -> Result
             !decoded.as_ref().is_err_and(|error| *error.kind() == ErrorKind::InvalidSignature)
         });
     let outcome = outcome.ok_or_else(|| refused(&"no key of the provider signed it"))?;
-    let claims = outcome.map_err(|error| refused(&error))?.claims;
-
-    if claims.get("nonce").is_none_or(|claimed| claimed != nonce) {
-        return Err(refused(&"its nonce is of another sign-in"));
-    }
-    let has_other_audiences = claims["aud"].as_array().is_some_and(|audiences| audiences.len() > 1);
-    if claims.get("azp").map_or(has_other_audiences, |party| *party != settings.client_id) {
-        return Err(refused(&"it was issued to another client"));
-    }
-    Ok(claims)
+    Ok(outcome.map_err(|error| refused(&error))?.claims)
 }
 
 struct PublicKey {

@@ -1,7 +1,8 @@
 //! Sign-in by OpenID Connect: the authorization code flow, with PKCE, a state and a nonce.
 //!
-//! Every request to the provider is blocking.
+//! A forge is asked in the same way, by plain OAuth. Every request to the provider is blocking.
 
+mod claims;
 mod id_token;
 mod pending;
 mod provider;
@@ -11,26 +12,45 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use serde_json::Value;
+pub use srcdex_forge::http::secure_url;
 pub use url::Url;
 
+use self::claims::Claims;
 pub use self::pending::{PendingSignIn, SIGN_IN_TIMEOUT};
-use self::provider::Provider;
+use self::provider::UserInfo;
+pub(crate) use self::provider::{Provider, Tokens};
 use crate::guard::unreadable;
-use crate::{Identity, Result};
+use crate::{ForgeAccess, ForgeUsers, Identity, Result};
 
 /// Where the provider sends the browser back to, below the server's address.
 pub const CALLBACK: &str = "/auth/callback";
 /// How long a provider's metadata is cached.
 const DISCOVERY_TTL: Duration = Duration::from_secs(300);
 
-type Claims = serde_json::Map<String, Value>;
+/// Why someone is not let in.
+#[derive(Debug)]
+pub enum SignInError {
+    /// The reason is for them.
+    Refused(String),
+    /// The reason is for the log.
+    Failed(String),
+}
+
+impl From<String> for SignInError {
+    fn from(reason: String) -> SignInError {
+        SignInError::Failed(reason)
+    }
+}
+
+type Outcome<T> = std::result::Result<T, SignInError>;
 
 /// A provider, and how this server is registered there.
 #[derive(PartialEq)]
 pub struct Oidc {
     /// Exactly as the provider spells it.
     pub issuer: String,
+    /// Where its metadata is, if not below the issuer.
+    pub discovery_url: Option<String>,
     /// This server's name there.
     pub client_id: String,
     /// None for a public client.
@@ -45,25 +65,38 @@ pub struct Oidc {
     pub groups_claim: Option<String>,
     /// How long a sign-in lasts.
     pub session: Duration,
-}
-
-/// Reads an address that secrets may be sent to.
-pub fn secure_url(text: &str) -> Result<Url> {
-    let is_secure = |url: &Url| url.scheme() == "https" || url.scheme() == "http" && is_local(url);
-    let url = Url::parse(text).ok().filter(is_secure);
-    url.ok_or_else(|| format!("`{text}` is no https address; plain http is for loopback only"))
-}
-
-fn is_local(url: &Url) -> bool {
-    match url.host() {
-        Some(url::Host::Domain(name)) => name == "localhost",
-        Some(url::Host::Ipv4(address)) => address.is_loopback(),
-        Some(url::Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
+    /// The forge that is the provider. It has no scopes or claims to configure.
+    pub forge: Option<ForgeAccess>,
 }
 
 impl Oidc {
+    /// Changes with any setting that a stored session depends on.
+    pub(crate) fn fingerprint(&self) -> String {
+        let Oidc {
+            issuer,
+            client_id,
+            client_secret_file,
+            url,
+            scopes,
+            user_claim,
+            groups_claim,
+            session,
+            ..
+        } = self;
+        let secret_file = client_secret_file.as_ref().map(|file| file.to_string_lossy());
+        let settings = (
+            issuer,
+            client_id,
+            secret_file,
+            url.as_str(),
+            scopes,
+            user_claim,
+            groups_claim,
+            session,
+        );
+        blake3::hash(&serde_json::to_vec(&settings).unwrap_or_default()).to_string()
+    }
+
     /// The absolute address of one of this server's paths.
     pub fn address(&self, path: &str) -> String {
         format!("{}{path}", self.url.as_str().trim_end_matches('/'))
@@ -75,36 +108,6 @@ impl Oidc {
             "" => Err(format!("{} holds no secret", file.display())),
             secret => Ok(Some(secret.to_owned())),
         }
-    }
-
-    fn is_complete(&self, claims: &Claims) -> bool {
-        let verified = (self.user_claim == "email").then_some("email_verified");
-        let mut needed =
-            [Some(&self.user_claim[..]), self.groups_claim.as_deref(), verified].into_iter();
-        needed.all(|name| name.is_none_or(|name| claims.contains_key(name)))
-    }
-
-    /// `sources` are sets of claims about one person, the most trusted first.
-    fn identity(&self, sources: &[Claims]) -> Result<Identity> {
-        let name = &self.user_claim;
-        let claim = |name| sources.iter().find_map(|claims| claims.get(name));
-        let user = claim(name).and_then(Value::as_str).filter(|user| !user.is_empty());
-        let user = user.ok_or_else(|| {
-            format!("the provider gave no `{name}`; check `user_claim` and `scopes`")
-        })?;
-        let verifies = |claims: &Claims| {
-            claims.get("email").is_some_and(|email| email == user)
-                && claims.get("email_verified").is_some_and(|flag| flag == true || flag == "true")
-        };
-        if name == "email" && !sources.iter().any(verifies) {
-            return Err("the provider has not verified the user's e-mail address".into());
-        }
-        let groups = match self.groups_claim.as_ref().and_then(claim) {
-            Some(Value::Array(groups)) => &groups[..],
-            other => other.map_or(&[][..], std::slice::from_ref),
-        };
-        let groups = groups.iter().filter_map(Value::as_str).map(str::to_owned).collect();
-        Ok(Identity { user: Some(user.to_owned()), groups })
     }
 }
 
@@ -146,27 +149,53 @@ impl Client {
         PendingSignIn::resume(&self.key, ticket, state)
     }
 
-    /// Exchanges the authorization `code` for the user's identity.
+    /// Exchanges the authorization `code` for the user's identity. A forge's tokens go to `users`.
     pub fn finish(
         &self,
         settings: &Arc<Oidc>,
         pending: &PendingSignIn,
         code: &str,
-    ) -> Result<Identity> {
+        users: &ForgeUsers,
+    ) -> Outcome<Identity> {
         let provider = self.provider(settings)?;
         let tokens = provider.redeem(settings, pending, code)?;
-        let keys = provider.keys()?;
-        let claims = id_token::verify(&tokens.id_token, &keys, settings, &pending.nonce)?;
-        let mut sources = vec![claims];
-        if !settings.is_complete(&sources[0])
-            && let Some(more) = provider.user_info(&tokens.access_token)?
-        {
-            if more.get("sub") != sources[0].get("sub") {
-                return Err("the provider's user info is of someone else".into());
-            }
-            sources.push(more);
+        if let Some(ForgeAccess { site, .. }) = &settings.forge {
+            let user = site.user(&tokens.access_token).map_err(|error| error.to_string())?;
+            let key = format!("{}-user-{}", site.key(), user.id);
+            users.sign_in(settings, &key, &tokens)?;
+            return Ok(Identity {
+                user: Some(user.login),
+                groups: Vec::new(),
+                forge_user: Some(key),
+            });
         }
-        settings.identity(&sources)
+        let keys = provider.keys()?;
+        let id_token = tokens.id_token.ok_or_else(|| "the provider gave no ID token".to_owned())?;
+        let claims = id_token::verify(&id_token, &keys, settings, &pending.nonce)?;
+        if settings.is_complete(&claims) {
+            return settings.identity(&[claims]);
+        }
+        let more = match provider.user_info(&tokens.access_token)? {
+            None => return settings.identity(&[claims]),
+            Some(UserInfo::Plain(more)) => more,
+            Some(UserInfo::Signed(token)) => id_token::verify_user_info(&token, &keys, settings)?,
+        };
+        if more.get("sub") != claims.get("sub") {
+            return Err("the provider's user info is of someone else".to_owned().into());
+        }
+        settings.identity(&[claims, more])
+    }
+
+    /// The user of an access token that the provider has signed for `resource`.
+    pub fn bearer_identity(
+        &self,
+        settings: &Arc<Oidc>,
+        token: &str,
+        resource: &str,
+    ) -> Outcome<Identity> {
+        let keys = self.provider(settings)?.recent_keys()?;
+        let claims = id_token::verify_access(token, &keys, settings, resource);
+        settings.identity(&[claims.map_err(SignInError::Refused)?])
     }
 
     fn provider(&self, settings: &Arc<Oidc>) -> Result<Arc<Provider>> {
@@ -176,7 +205,10 @@ impl Client {
         if let Some(cached) = self.discovered.lock().clone().filter(is_fresh) {
             return Ok(cached.provider);
         }
-        let provider = Arc::new(Provider::discover(&settings.issuer)?);
+        let provider = Arc::new(match &settings.forge {
+            Some(forge) => Provider::of_forge(&forge.site),
+            None => Provider::discover(settings)?,
+        });
         let time = Instant::now();
         let settings = Arc::clone(settings);
         *self.discovered.lock() =

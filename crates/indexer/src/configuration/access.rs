@@ -6,16 +6,18 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use srcdex_access::oidc::{Oidc, Url, secure_url};
-use srcdex_access::{EVERY_PROJECT, Policy, Proxy, Rule};
+use srcdex_access::{EVERY_PROJECT, ForgeAccess, Policy, Proxy, Rule};
 use srcdex_api::host::Source;
 use toml::Spanned;
 
 use super::errors::{ConfigError, Result, bail_at, unknown_projects};
 use super::projects::{ListedProject, Origin, path_from, require_listed};
+use crate::forges::Forge;
 use crate::mirrors::without_credentials;
 
 type Text = Spanned<String>;
 
+const DEFAULT_RECHECK: Duration = Duration::from_secs(5 * 60);
 const DEFAULT_SESSION: Duration = Duration::from_secs(12 * 60 * 60);
 
 #[derive(Deserialize)]
@@ -23,6 +25,7 @@ const DEFAULT_SESSION: Duration = Duration::from_secs(12 * 60 * 60);
 pub struct AccessTable {
     tokens: Option<String>,
     oidc: Option<OidcTable>,
+    forge: Option<Spanned<ForgeSignInTable>>,
     proxy: Option<Spanned<ProxyTable>>,
     #[serde(default)]
     rules: Vec<Spanned<RuleTable>>,
@@ -32,6 +35,7 @@ pub struct AccessTable {
 #[serde(deny_unknown_fields, expecting = "a table")]
 struct OidcTable {
     issuer: Text,
+    discovery_url: Option<Spanned<String>>,
     client_id: String,
     client_secret_file: Option<String>,
     url: Text,
@@ -44,10 +48,22 @@ struct OidcTable {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+struct ForgeSignInTable {
+    site: Option<Text>,
+    client_id: String,
+    client_secret_file: String,
+    url: Text,
+    session: Option<Text>,
+    recheck: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
 struct ProxyTable {
     addresses: Vec<Text>,
     user_header: String,
     groups_header: Option<String>,
+    groups_separator: Option<char>,
 }
 
 #[derive(Deserialize)]
@@ -65,14 +81,27 @@ struct RuleTable {
 }
 
 /// The rules of `file` are checked against `listed`, if it names its projects.
-pub fn check(table: AccessTable, file: &Path, listed: Option<&[ListedProject]>) -> Result<Policy> {
+pub fn check(
+    table: AccessTable,
+    file: &Path,
+    listed: Option<&[ListedProject]>,
+    forges: &[Forge],
+) -> Result<Policy> {
     let path = |text: String| path_from(file.parent().unwrap_or(file), &text);
     let sources =
         listed.into_iter().flatten().map(|project| (project.name.clone(), source(project)));
     let rules = table.rules.into_iter().map(|table| rule(table, listed));
+    let sign_in = match (table.oidc, table.forge) {
+        (Some(_), Some(forge)) => {
+            bail_at!(forge.span(), "people sign in by [access.oidc] or [access.forge], not both")
+        }
+        (Some(table), None) => Some(oidc(table, path)?),
+        (None, Some(table)) => Some(forge_sign_in(table, forges, path)?),
+        (None, None) => None,
+    };
     Ok(Policy {
         rules: rules.collect::<Result<_>>()?,
-        oidc: table.oidc.map(|table| oidc(table, path).map(Arc::new)).transpose()?,
+        oidc: sign_in.map(Arc::new),
         proxy: table.proxy.map(proxy).transpose()?,
         tokens: table.tokens.map(path),
         sources: sources.collect(),
@@ -123,15 +152,64 @@ fn rule(table: Spanned<RuleTable>, listed: Option<&[ListedProject]>) -> Result<R
     Ok(Rule { projects, users, groups, signed_in, anonymous })
 }
 
-fn oidc(table: OidcTable, path: impl Fn(String) -> PathBuf) -> Result<Oidc> {
-    let session = table.session.map(|text| match super::duration(text.get_ref()) {
-        Ok(length) if length.as_secs() == 0 => {
-            bail_at!(text.span(), "a `session` is a second at least")
-        }
-        other => other.map_err(|reason| ConfigError::new(text.span(), reason)),
-    });
-    address(&table.issuer)?;
+/// The value of `key`, a length of time.
+fn seconds(key: &str, text: Option<Text>, default: Duration) -> Result<Duration> {
+    let Some(text) = text else { return Ok(default) };
+    match super::spanned_duration(&text)? {
+        length if length.as_secs() == 0 => bail_at!(text.span(), "a `{key}` is a second at least"),
+        length => Ok(length),
+    }
+}
+
+fn forge_sign_in(
+    table: Spanned<ForgeSignInTable>,
+    forges: &[Forge],
+    path: impl Fn(String) -> PathBuf,
+) -> Result<Oidc> {
+    let header = table.span();
+    let table = table.into_inner();
+    let named = table.site.as_ref().map(address).transpose()?;
+    let is_named = |forge: &&Forge| named.as_ref().is_none_or(|url| forge.site.url == *url);
+    let [forge] = Vec::from_iter(forges.iter().filter(is_named))[..] else {
+        bail_at!(header, "this needs one [[forges]] table, or the `url` of one as its `site`");
+    };
+    let recheck = seconds("recheck", table.recheck, DEFAULT_RECHECK)?;
+    if recheck < forge.poll.saturating_mul(2) {
+        bail_at!(
+            header,
+            "`recheck` must be at least twice the forge's `poll`, which is {:?}",
+            forge.poll
+        );
+    }
     Ok(Oidc {
+        issuer: forge.site.address(""),
+        discovery_url: None,
+        client_id: table.client_id,
+        client_secret_file: Some(path(table.client_secret_file)),
+        url: address(&table.url)?,
+        scopes: Vec::new(),
+        user_claim: String::new(),
+        groups_claim: None,
+        session: seconds("session", table.session, DEFAULT_SESSION)?,
+        forge: Some(ForgeAccess {
+            site: forge.site.clone(),
+            prefix: forge.prefix.clone(),
+            recheck,
+        }),
+    })
+}
+
+fn oidc(table: OidcTable, path: impl Fn(String) -> PathBuf) -> Result<Oidc> {
+    // An issuer that is never asked is only a name.
+    let asked = table.discovery_url.as_ref();
+    match asked {
+        Some(url) => {
+            secure_url(url.get_ref()).map_err(|reason| ConfigError::new(url.span(), reason))?
+        }
+        None => address(&table.issuer)?,
+    };
+    Ok(Oidc {
+        discovery_url: table.discovery_url.map(Text::into_inner),
         url: address(&table.url)?,
         issuer: table.issuer.into_inner(),
         client_id: table.client_id,
@@ -139,11 +217,12 @@ fn oidc(table: OidcTable, path: impl Fn(String) -> PathBuf) -> Result<Oidc> {
         scopes: table.scopes,
         user_claim: table.user_claim.unwrap_or_else(|| "sub".to_owned()),
         groups_claim: table.groups_claim,
-        session: session.transpose()?.unwrap_or(DEFAULT_SESSION),
+        session: seconds("session", table.session, DEFAULT_SESSION)?,
+        forge: None,
     })
 }
 
-fn address(text: &Text) -> Result<Url> {
+pub fn address(text: &Text) -> Result<Url> {
     if text.get_ref().contains(['?', '#', '@']) {
         bail_at!(text.span(), "this address may have no user, query or fragment");
     }
@@ -152,13 +231,18 @@ fn address(text: &Text) -> Result<Url> {
 
 fn proxy(table: Spanned<ProxyTable>) -> Result<Proxy> {
     let header = table.span();
-    let ProxyTable { addresses, user_header, groups_header } = table.into_inner();
+    let ProxyTable { addresses, user_header, groups_header, groups_separator } = table.into_inner();
     if addresses.is_empty() {
         bail_at!(header, "`addresses` must say where the proxy connects from");
     }
     let addresses = addresses.iter().map(|address| {
         address.get_ref().parse().map_err(|reason| ConfigError::new(address.span(), reason))
     });
-    Proxy::new(addresses.collect::<Result<_, _>>()?, &user_header, groups_header.as_deref())
-        .map_err(|reason| ConfigError::new(header, reason))
+    Proxy::new(
+        addresses.collect::<Result<_, _>>()?,
+        &user_header,
+        groups_header.as_deref(),
+        groups_separator,
+    )
+    .map_err(|reason| ConfigError::new(header, reason))
 }

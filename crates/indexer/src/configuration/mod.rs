@@ -2,6 +2,7 @@
 
 mod access;
 mod errors;
+mod forges;
 mod groups;
 mod projects;
 mod rules;
@@ -23,6 +24,7 @@ use self::groups::Groups;
 pub(crate) use self::projects::{ListedProject, Origin, path_from};
 pub(crate) use self::table::Settings;
 use self::table::{Table, reject_keys, span_of};
+use crate::forges::Forge;
 use crate::mirrors::without_credentials;
 
 /// The name of the in-tree configuration file, at a project's root.
@@ -35,6 +37,7 @@ pub struct Configuration {
     pub(crate) groups: Groups,
     /// None if it only says how to index the projects of the command line.
     pub(crate) projects: Option<Vec<ListedProject>>,
+    pub(crate) forges: Vec<Forge>,
     /// Its `[access]` section.
     pub access: Option<Policy>,
 }
@@ -50,6 +53,9 @@ impl Configuration {
         let is_secret = self.access.is_some() || self.projects.iter().flatten().any(has_password);
         let mut files = Vec::from_iter(is_secret.then(|| file.to_owned()));
         files.extend(self.access.iter().flat_map(Policy::secret_files));
+        let of_forges =
+            self.forges.iter().flat_map(|forge| [&forge.token_file, &forge.webhook_secret_file]);
+        files.extend(of_forges.flatten().cloned());
         files
     }
 }
@@ -78,11 +84,16 @@ fn parse_named(path: &Path, bytes: &[u8]) -> Result<Configuration> {
         let base = real.parent().unwrap_or(real);
         let projects = top.projects.take().map(Spanned::into_inner);
         let projects = projects.map(|tables| projects::check(tables, base, line_of)).transpose()?;
+        let forges =
+            forges::check(top.forges.take().map(Spanned::into_inner).unwrap_or_default(), path)?;
+        let projects = projects.or((!forges.is_empty()).then(Vec::new));
         let groups = top.groups.take().map(Spanned::into_inner).unwrap_or_default();
-        let groups = Groups::new(&groups, projects.as_deref())?;
-        let access = top.access.take().map(|table| access::check(table, path, projects.as_deref()));
+        // A group may name a forge's repositories, which are not known yet.
+        let groups = Groups::new(&groups, projects.as_deref().filter(|_| forges.is_empty()))?;
+        let access =
+            top.access.take().map(|table| access::check(table, path, projects.as_deref(), &forges));
         let access = access.transpose()?;
-        Ok(Configuration { defaults: top.settings()?, groups, projects, access })
+        Ok(Configuration { defaults: top.settings()?, groups, projects, forges, access })
     })
 }
 
@@ -128,6 +139,10 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     signed
         .and_then(Duration::try_from)
         .map_err(|_| format!("`{text}` is no length of time; write one like 30s, 15m, 2h or 1d"))
+}
+
+fn spanned_duration(text: &Spanned<String>) -> Result<Duration, ConfigError> {
+    duration(text.get_ref()).map_err(|reason| ConfigError::new(text.span(), reason))
 }
 
 fn regex(pattern: &Spanned<String>) -> Result<Regex, ConfigError> {

@@ -33,7 +33,11 @@ pub fn check(
     for table in tables {
         let header = table.span();
         let mut table = table.into_inner();
-        let outer = [("projects", span_of(&table.projects)), ("groups", span_of(&table.groups))];
+        let outer = [
+            ("projects", span_of(&table.projects)),
+            ("groups", span_of(&table.groups)),
+            ("forges", span_of(&table.forges)),
+        ];
         reject_keys(&outer, "is not a key of a project; give it tables of its own, in [[ and ]]")?;
         let access = [("access", table.access.as_ref().map(|_| header.clone()))];
         reject_keys(&access, "is not a key of a project; name the project in [[access.rules]]")?;

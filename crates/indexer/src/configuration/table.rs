@@ -11,6 +11,7 @@ use toml::Spanned;
 
 use super::access::AccessTable;
 use super::errors::{ConfigError, Result};
+use super::forges::ForgeTable;
 use super::groups::GroupTable;
 use super::rules::{self, Macro};
 
@@ -23,6 +24,7 @@ type Text = Spanned<String>;
 pub struct Table {
     pub projects: Option<Spanned<Vec<Spanned<Table>>>>,
     pub groups: Option<Spanned<Vec<GroupTable>>>,
+    pub forges: Option<Spanned<Vec<ForgeTable>>>,
     pub access: Option<AccessTable>,
 
     pub name: Option<Text>,
@@ -86,6 +88,7 @@ impl Table {
         let keys = [
             ("projects", span_of(&self.projects)),
             ("groups", span_of(&self.groups)),
+            ("forges", span_of(&self.forges)),
             ("access", self.access.as_ref().map(|_| 0..0)),
             ("path", span_of(&self.path)),
             ("url", span_of(&self.url)),
@@ -101,9 +104,7 @@ impl Table {
     }
 
     pub fn settings(mut self) -> Result<Settings> {
-        let duration = |text: Text| {
-            super::duration(text.get_ref()).map_err(|reason| ConfigError::new(text.span(), reason))
-        };
+        let duration = |text: Text| super::spanned_duration(&text);
         let links = self.links.take().into_iter().flat_map(Spanned::into_inner);
         Ok(Settings {
             rules: rules::take(&mut self)?,

@@ -239,6 +239,12 @@ impl Plan {
     pub fn first_request(&self) -> Result<Update> {
         let Indexing { fetch, rebuild, watch, .. } = self.arguments;
         let mut request = self.build_request(true)?;
+        // A watch lists them itself, so that a server starts at once.
+        let due =
+            request.forges.iter().filter(|forge| fetch || !watch && forge.is_due(&self.directory));
+        if due.map(|forge| forge.list(&self.directory)).count() > 0 {
+            request = self.build_request(true)?;
+        }
         if fetch {
             request.mirrors.iter_mut().for_each(|mirror| mirror.refresh = Duration::ZERO);
         }

@@ -85,6 +85,16 @@ impl IndexState {
         let name = &indexed.name;
         let request = &mut desired.request;
         if let Some(project) = request.projects.iter().find(|project| project.name == *name) {
+            // The two must never share a name's content, or the old one's readers.
+            let key_of =
+                |project: &ProjectSource| project.forge.as_ref().map(|forge| forge.key.clone());
+            if key_of(indexed) != key_of(project) {
+                request.retain(|other| other != name);
+                request.removals.push(name.clone());
+                let notice =
+                    format!("{name} is now another repository, which the next update indexes");
+                return desired.notices.push(notice);
+            }
             let ids = indexed.folder_id.zip(project.folder_id);
             let is_exchanged = indexed.discovered && ids.is_some_and(|(old, new)| old != new);
             if is_exchanged && !self.resembles(indexed, &project.root, Similarity::Copied) {

@@ -177,8 +177,8 @@ fn update_available(
 
     let published = indexed_projects(directory);
     let mirrored = published.iter().filter(|project| project.remote.is_some());
-    let wanted: HashSet<&str> = (mirrored.map(|project| &*project.name))
-        .chain(request.mirrors.iter().map(|mirror| &*mirror.project))
+    let wanted: HashSet<String> = (mirrored.map(ProjectSource::mirror_name))
+        .chain(request.mirrors.iter().map(|mirror| mirror.name.clone()))
         .collect();
     mirrors::remove_unwanted(writer, |name| wanted.contains(name));
     Ok(summary)

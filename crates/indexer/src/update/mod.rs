@@ -67,6 +67,8 @@ pub struct Update {
     pub ctags: Option<PathBuf>,
     /// The remote repositories of some of `projects`. Those that are due are fetched first.
     pub mirrors: Vec<Mirror>,
+    /// The forges that some of `projects` come from. A watch lists them anew.
+    pub forges: Vec<crate::forges::Forge>,
     /// Whether to take the mirrors as they are, since a watch will fetch them.
     pub postpone_fetching: bool,
     /// Requested projects that failed before the update began. They keep their content.
@@ -114,6 +116,7 @@ impl Update {
         self.projects.extend(other.projects);
         self.removals.extend(other.removals);
         self.mirrors.extend(other.mirrors);
+        self.forges.extend(other.forges);
         self.failures.extend(other.failures);
         self.unapplied.extend(other.unapplied);
         self.inputs.extend(other.inputs);

@@ -22,7 +22,7 @@ pub(super) struct Fetcher {
 }
 
 impl Fetcher {
-    /// Starts fetching the mirrors that are due, the longest waiting first.
+    /// Starts fetching the mirrors that are due, those with a push and then the longest waiting first.
     pub fn start(&mut self, directory: &Path, mirrors: &[Mirror]) {
         let last = |mirror: &Mirror| {
             let last = self.last_started.get(&mirror.project);
@@ -31,11 +31,12 @@ impl Fetcher {
         let is_due = |mirror: &&Mirror| {
             let pause = mirror.refresh.clamp(MIN_INTERVAL, RETRY);
             !self.running.contains_key(&mirror.project)
-                && last(mirror).is_none_or(|time| time.elapsed() >= pause)
+                && (last(mirror).is_none_or(|time| time.elapsed() >= pause)
+                    || mirror.was_pushed(directory))
                 && mirror.is_due(directory)
         };
         let mut due: Vec<&Mirror> = mirrors.iter().filter(is_due).collect();
-        due.sort_by_key(|mirror| last(mirror));
+        due.sort_by_cached_key(|mirror| (!mirror.was_pushed(directory), last(mirror)));
         for mirror in due.into_iter().take(MAX_CONCURRENT_FETCHES - self.running.len()) {
             let owned = mirror.clone();
             let directory = directory.to_owned();

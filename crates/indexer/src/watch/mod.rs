@@ -13,6 +13,7 @@ mod fetcher;
 #[cfg(target_os = "linux")]
 mod inotify;
 mod inputs;
+mod lister;
 mod notifier;
 mod pending;
 #[cfg(not(target_os = "linux"))]

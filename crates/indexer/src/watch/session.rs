@@ -9,6 +9,7 @@ use srcdex_reader::Error;
 use srcdex_store::Error as StoreError;
 
 use super::fetcher::Fetcher;
+use super::lister::Lister;
 use super::project::WatchedProject;
 use super::tracker::Tracker;
 use super::{Health, Shared, Watch, WatchEvent};
@@ -54,6 +55,7 @@ pub(super) struct Session<'a> {
     /// The health that was last reported.
     health: Option<Health>,
     fetcher: Fetcher,
+    lister: Lister,
     warnings: HashMap<Subject, String>,
     next_poll: Timer,
     next_rescan: Timer,
@@ -99,6 +101,7 @@ impl<'a> Session<'a> {
             plan_count: 0,
             health: None,
             fetcher: Fetcher::default(),
+            lister: Lister::default(),
             warnings: HashMap::new(),
             next_poll: now,
             next_rescan: Timer::after(watch.rescan.max(POLL_INTERVAL)),
@@ -163,7 +166,9 @@ impl<'a> Session<'a> {
             self.events.push(WatchEvent::Watching);
         }
         let mirrors = tracker.plan.as_ref().map_or(&[][..], |plan| &plan.mirrors);
+        let forges = tracker.plan.as_ref().map_or(&[][..], |plan| &plan.forges);
         if !self.has_settled
+            && self.lister.has_tried_all(&self.watch.directory, forges)
             && !is_busy(tracker)
             && self.fetcher.has_tried_all(&self.watch.directory, mirrors)
         {
@@ -199,6 +204,10 @@ impl<'a> Session<'a> {
 
     fn poll(&mut self, tracker: &mut Tracker) {
         let started = Instant::now();
+        // The listing comes first, so that the tracker sees what one that has ended wrote.
+        if let Some(plan) = &tracker.plan {
+            self.lister.poll(&self.watch.directory, &plan.forges);
+        }
         tracker.poll();
         for (name, failure) in self.fetcher.finished() {
             tracker.projects.get_mut(&name).into_iter().for_each(WatchedProject::retry_now);

@@ -20,6 +20,8 @@ const PREFERRED_BONUS: f32 = 5000.0;
 const DEFINITION_SCORES: [f32; 3] = [1000.0, 400.0, 4.0];
 /// For being neither a test, nor generated, nor vendored.
 const SOURCE_BONUS: f32 = 200.0;
+/// For being in a fork or an archive.
+const SECONDARY_PENALTY: f32 = 300.0;
 /// For each clause that matches.
 const CLAUSE_SCORE: f32 = 40.0;
 /// For a file whose name, up to the first dot, is a term of the query.
@@ -93,6 +95,9 @@ impl<'a> Search<'a> {
         };
         if file_traits::is_source(traits) {
             score += SOURCE_BONUS;
+        }
+        if project.source().is_secondary() {
+            score -= SECONDARY_PENALTY;
         }
         if let Some(leaf) = self.tree.preferred
             && self.score_leaf(leaf, &mut candidate)?.is_some()

@@ -29,6 +29,7 @@ import { startSelection } from "./selection.js";
 import { startStepping } from "./stepping.js";
 import { startTree } from "./tree.js";
 import { startWaiting } from "./waiting.js";
+import { startWayBack } from "./way-back.js";
 
 startAddress();
 startPreferences();
@@ -38,6 +39,7 @@ startCompletion();
 startSearch();
 startHeaderSearch();
 startWaiting();
+startWayBack();
 startProjectPicker();
 startContext();
 startFinder();

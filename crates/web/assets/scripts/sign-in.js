@@ -1,8 +1,6 @@
-// Redirects to the sign-in, and keeps the URL's fragment for the way back.
+// Redirects to the sign-in.
+
+import { withFragment } from "./way-back.js";
 
 const link = document.querySelector("#sign-in");
-if (link instanceof HTMLAnchorElement) {
-  const address = new URL(link.href);
-  address.searchParams.set("to", address.searchParams.get("to") + location.hash);
-  location.replace(address);
-}
+if (link instanceof HTMLAnchorElement) location.replace(withFragment(link));

@@ -1,8 +1,10 @@
 //! Authentication, and the one decision on what a request may read.
 
 mod cookies;
+mod forge;
 pub mod log;
 mod owner;
+pub mod resource;
 pub mod sign_in;
 
 use std::net::SocketAddr;
@@ -23,7 +25,14 @@ use crate::{Error, Result, Site, View, origins, pages};
 const CONSTANT_ROUTES: [&str; 3] = ["/healthz", ASSETS, sign_in::SIGN_OUT];
 const ASSETS: &str = "/assets/{version}/{name}";
 /// The routes that need no admission. Any other route, including any new one, is closed.
-const OPEN_ROUTES: [&str; 3] = ["/readyz", sign_in::SIGN_IN, CALLBACK];
+const OPEN_ROUTES: [&str; 6] = [
+    "/readyz",
+    sign_in::SIGN_IN,
+    CALLBACK,
+    crate::webhooks::ROUTE,
+    resource::WELL_KNOWN,
+    resource::REGISTER,
+];
 
 /// The secret of `--admin-token-file`. Only its hash is kept.
 #[derive(Clone, PartialEq)]
@@ -45,6 +54,8 @@ pub enum Credential {
     None,
     Session,
     Proxy,
+    /// One that the provider has signed.
+    AccessToken,
     /// With the token's name.
     Token(String),
     AdminToken(String),
@@ -62,6 +73,8 @@ pub enum SessionEnd {
 #[derive(Default)]
 pub struct Visitor {
     pub user: Option<String>,
+    /// Empty for an anonymous visitor.
+    pub identity: Identity,
     pub credential: Credential,
     pub session_end: Option<SessionEnd>,
     /// None for someone who is not let in.
@@ -73,9 +86,15 @@ pub struct Visitor {
 }
 
 impl Visitor {
-    /// The same request, from someone who is not let in.
-    pub fn as_stranger(&self) -> Visitor {
-        Visitor { policy: self.policy.clone(), address: self.address.clone(), ..Visitor::default() }
+    /// Someone who is not let in, and asks for `address` under the same rules.
+    pub fn as_stranger_at(&self, address: &str) -> Visitor {
+        Visitor { policy: self.policy.clone(), address: address.to_owned(), ..Visitor::default() }
+    }
+
+    fn let_in(&mut self, grant: Grant, identity: Identity) {
+        self.grant = Some(grant);
+        self.user.clone_from(&identity.user);
+        self.identity = identity;
     }
 
     /// Whether they may learn of the index as a whole: its size, its updates and their failures.
@@ -115,7 +134,21 @@ pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Ne
     let address = request.uri().path_and_query().map_or("/", |target| target.as_str()).to_owned();
     let mut visitor = Visitor { address, ..Visitor::default() };
     let mode = site.settings.guard.mode();
-    let outcome = authenticate(&site, &mode, &request, &mut visitor);
+    let mut outcome = authenticate(&site, &mode, &request, &mut visitor);
+    let route = request.extensions().get().map_or("", MatchedPath::as_str);
+    if outcome.is_err()
+        && route == resource::MCP
+        && let Some(policy) = visitor.policy.clone()
+        && let Some(identity) = resource::identity(&site, &policy, request.headers()).await
+    {
+        outcome = identity.map(|identity| {
+            visitor.credential = Credential::AccessToken;
+            visitor.let_in(policy.grant(Some(&identity)), identity);
+        });
+    }
+    if outcome.is_ok() && !CONSTANT_ROUTES.contains(&route) {
+        outcome = forge::add_permissions(&site, &mut visitor).await;
+    }
     let visitor = Arc::new(visitor);
     log::attribute(&request, &visitor);
     request.extensions_mut().insert(Arc::clone(&visitor));
@@ -162,7 +195,12 @@ async fn reject(
     });
     let for_programs = ["/api/", "/mcp", "/metrics", "/readyz"];
     if for_programs.iter().any(|start| request.uri.path().starts_with(start)) {
-        return error.into_response();
+        let asks_for_token =
+            error.status == StatusCode::UNAUTHORIZED && request.uri.path() == resource::MCP;
+        let policy = visitor.policy.as_ref().filter(|_| asks_for_token);
+        let challenge =
+            policy.and_then(|policy| resource::challenge(site, policy, &request.headers));
+        return (challenge.map(|value| [(header::WWW_AUTHENTICATE, value)]), error).into_response();
     }
     match View::new(site, &request.headers, visitor).await {
         Ok(view) => pages::refusal(&view, error, link),
@@ -205,8 +243,8 @@ fn authenticate(
         return Ok(());
     }
     let is_admin = matches!(visitor.credential, Credential::AdminToken(_));
-    visitor.grant = Some(if is_admin { Grant::Admin } else { policy.grant(identity.as_ref()) });
-    visitor.user = identity.and_then(|identity| identity.user);
+    let grant = if is_admin { Grant::Admin } else { policy.grant(identity.as_ref()) };
+    visitor.let_in(grant, identity.unwrap_or_default());
     Ok(())
 }
 

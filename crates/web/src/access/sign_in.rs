@@ -6,11 +6,11 @@ use std::time::Duration;
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-use srcdex_access::oidc::{CALLBACK, Client, Oidc, SIGN_IN_TIMEOUT};
+use srcdex_access::oidc::{CALLBACK, Oidc, SIGN_IN_TIMEOUT, SignInError};
 
 use super::cookies::{self, Cookie};
 use super::{SessionEnd, Visitor};
-use crate::{Error, Params, Result, Router, View, pages};
+use crate::{Error, Params, Result, Router, Site, View, pages};
 
 pub const SIGN_IN: &str = "/auth/sign-in";
 pub const SIGN_OUT: &str = "/auth/sign-out";
@@ -65,8 +65,8 @@ async fn begin(view: &View, params: Params) -> Result<Response> {
     let destination = params.text("to")?.filter(is_usable).unwrap_or("/").to_owned();
     // The provider still has a session for the user who signed out, and the next user may differ.
     let forces_login = view.visitor.session_end == Some(SessionEnd::SignedOut);
-    let (pending, address) = call_provider(view, &oidc, move |client, oidc| {
-        client.begin(oidc, &destination, forces_login)
+    let (pending, address) = call_provider(&view.site, &oidc, move |site, oidc| {
+        Ok(site.client.begin(oidc, &destination, forces_login)?)
     })
     .await?;
     let cookie = Cookie::pending(&oidc, &pending.state).set(&pending.ticket, SIGN_IN_TIMEOUT);
@@ -88,13 +88,18 @@ async fn finish(view: &View, params: Params, headers: HeaderMap) -> Result<Respo
         return Err(Error::bad_request("the answer is from another provider"));
     }
     if let Some(code) = params.text("error")? {
-        return Err(Error::new(StatusCode::FORBIDDEN, format!("the provider refused: {code}")));
+        let description = params.text("error_description")?.map(|text| format!(" ({text})"));
+        let message = format!("the provider refused: {code}{}", description.unwrap_or_default());
+        // Trying again should still lead to the page that they wanted.
+        let error = Error::new(StatusCode::FORBIDDEN, message);
+        return Ok(pages::failure(&view.as_stranger_at(&pending.destination), error, None));
     }
     let code = params.required("code")?.to_owned();
     let destination = pending.destination.clone();
-    let identity =
-        call_provider(view, &oidc, move |client, oidc| client.finish(oidc, &pending, &code))
-            .await?;
+    let identity = call_provider(&view.site, &oidc, move |site, oidc| {
+        site.client.finish(oidc, &pending, &code, &site.forge_users)
+    })
+    .await?;
     let sessions = &view.site.sessions;
     let session = Cookie::session(&oidc);
     if let Some(old) = session.value(&headers) {
@@ -110,7 +115,7 @@ fn end(view: &View, headers: HeaderMap) -> Result<Response> {
     let ended = cookies::all(&headers).find_map(|(_, secret)| view.site.sessions.end(secret));
     let oidc = ended.map_or_else(|| settings(view), Ok)?;
     let cookie = Cookie::session(&oidc).set(SIGNED_OUT, COOKIE_GRACE_PERIOD);
-    Ok(([cookie], pages::signed_out(&view.as_stranger())?).into_response())
+    Ok(([cookie], pages::signed_out(&view.as_stranger_at("/"))?).into_response())
 }
 
 fn redirect<const N: usize>(cookies: [(HeaderName, String); N], address: &str) -> Response {
@@ -119,12 +124,12 @@ fn redirect<const N: usize>(cookies: [(HeaderName, String); N], address: &str) -
 
 /// Anyone can trigger a call to the provider, so only a few run at once. A failure's cause is only
 /// logged.
-async fn call_provider<T: Send + 'static>(
-    view: &View,
+pub(super) async fn call_provider<T: Send + 'static>(
+    site: &Arc<Site>,
     oidc: &Arc<Oidc>,
-    work: impl FnOnce(&Client, &Arc<Oidc>) -> srcdex_access::Result<T> + Send + 'static,
+    work: impl FnOnce(&Site, &Arc<Oidc>) -> std::result::Result<T, SignInError> + Send + 'static,
 ) -> Result<T> {
-    let site = Arc::clone(&view.site);
+    let site = Arc::clone(site);
     let oidc = Arc::clone(oidc);
     let slot = Arc::clone(&site.sign_ins).acquire_owned();
     let Ok(Ok(slot)) = tokio::time::timeout(site.settings.deadline, slot).await else {
@@ -132,10 +137,13 @@ async fn call_provider<T: Send + 'static>(
     };
     let task = tokio::task::spawn_blocking(move || {
         let _slot = slot;
-        work(&site.client, &oidc)
+        work(&site, &oidc)
     });
-    task.await.unwrap_or_else(|panic| Err(panic.to_string())).map_err(|reason| {
-        tracing::warn!("a sign-in failed: {reason}");
-        Error::new(StatusCode::BAD_GATEWAY, "the sign-in failed; the server's log says why")
+    task.await.unwrap_or_else(|panic| Err(panic.to_string().into())).map_err(|error| match error {
+        SignInError::Refused(reason) => Error::new(StatusCode::FORBIDDEN, reason),
+        SignInError::Failed(reason) => {
+            tracing::warn!("a sign-in failed: {reason}");
+            Error::new(StatusCode::BAD_GATEWAY, "the sign-in failed; the server's log says why")
+        }
     })
 }

@@ -42,7 +42,7 @@ pub struct FileText {
 pub async fn file(view: View, params: Params) -> Result<Json<FileText>> {
     let line = params.number("line", 1..=MAX_NUMBER)?.unwrap_or(1);
     let lines = line..line + params.number("n", 0..=MAX_NUMBER)?.unwrap_or(MAX_NUMBER);
-    let request = ReadRequest { file: parse_file(&params)?, window: Window::of(lines) };
+    let request = ReadRequest { file: parse_file(&view, &params)?, window: Window::of(lines) };
     view.run(Workload::Read, move |service| {
         // Unlike `read`, it fails for a revision that is not indexed.
         let target = service.stat(&request.file)?.target;
@@ -97,7 +97,7 @@ struct Symbol {
 )]
 pub async fn outline(view: View, params: Params) -> Result<Json<Outline>> {
     let wants_all = params.flag("all")?;
-    let file = parse_file(&params)?;
+    let file = parse_file(&view, &params)?;
     let mut outline = view.run(Workload::Read, move |service| Ok(service.outline(&file)?)).await?;
     outline
         .definitions
@@ -148,7 +148,7 @@ struct Entry {
     responses((status = 200, body = Folder), (status = "default", body = Error))
 )]
 pub async fn tree(view: View, params: Params) -> Result<Json<Folder>> {
-    let path = address::parse(params.bytes("path").unwrap_or_default())?;
+    let path = view.address(params.bytes("path").unwrap_or_default())?;
     let folder = path.at(params.text("rev")?);
     view.run(Workload::Read, move |service| {
         if !folder.project.is_empty() {

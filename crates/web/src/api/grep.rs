@@ -13,7 +13,7 @@ use super::wire::{Gap, JsonPath};
 use crate::params::invalid;
 use crate::search::MAX_ROW_BYTES;
 use crate::view::Workload;
-use crate::{Error, Params, Result, View, address};
+use crate::{Error, Params, Result, View};
 
 /// The lines that ripgrep would find, by path.
 #[derive(Serialize, ToSchema)]
@@ -49,10 +49,10 @@ struct GrepFile {
     responses((status = 200, body = GrepResults), (status = "default", body = Error))
 )]
 pub async fn grep(view: View, params: Params) -> Result<Json<GrepResults>> {
-    view.run(Workload::Search, move |service| run(service, &params).map(Json)).await
+    view.clone().run(Workload::Search, move |service| run(&view, service, &params).map(Json)).await
 }
 
-fn parse_request(params: &Params, limit: usize) -> Result<GrepRequest> {
+fn parse_request(view: &View, params: &Params, limit: usize) -> Result<GrepRequest> {
     let case = match params.text("case")? {
         Some("yes") | None => Case::Sensitive,
         Some("no") => Case::Insensitive,
@@ -67,7 +67,8 @@ fn parse_request(params: &Params, limit: usize) -> Result<GrepRequest> {
         ..PatternOptions::default()
     };
     let context = params.number("context", 0..=100)?.unwrap_or(0);
-    let mut paths = params.all_bytes("path").map(address::parse).collect::<Result<Vec<_>>>()?;
+    let mut paths =
+        params.all_bytes("path").map(|path| view.address(path)).collect::<Result<Vec<_>>>()?;
     if paths.contains(&ProjectPath::default()) {
         paths.clear();
     }
@@ -88,12 +89,12 @@ fn parse_request(params: &Params, limit: usize) -> Result<GrepRequest> {
     })
 }
 
-fn run(service: &dyn Service, params: &Params) -> Result<GrepResults> {
+fn run(view: &View, service: &dyn Service, params: &Params) -> Result<GrepResults> {
     let limit = params.number("n", 1..=20_000)?.unwrap_or(1000);
     let mut files = Vec::new();
     let mut lines_left = limit;
     let mut more = false;
-    let summary = service.grep(&parse_request(params, limit)?, &mut |file| {
+    let summary = service.grep(&parse_request(view, params, limit)?, &mut |file| {
         more |= file.lines.len() > lines_left;
         let lines = file.lines.iter().take(lines_left).map(|line| {
             let mut row = file.row(line);

@@ -93,7 +93,7 @@ impl From<LogEntry> for Commit {
     responses((status = 200, body = Log), (status = "default", body = Error))
 )]
 pub async fn log(view: View, params: Params) -> Result<Json<Log>> {
-    let paths = vec![parse_path(&params)?];
+    let paths = vec![parse_path(&view, &params)?];
     let limit = params.number("n", 1..=1000)?.unwrap_or(50);
     let request = LogRequest {
         scope: Scope { paths, revision: params.string("rev")?, ..Scope::default() },
@@ -125,7 +125,7 @@ pub async fn log(view: View, params: Params) -> Result<Json<Log>> {
     responses((status = 200, body = Commit), (status = "default", body = Error))
 )]
 pub async fn commit(view: View, params: Params) -> Result<Json<Commit>> {
-    let path = parse_path(&params)?.at(Some(params.required("rev")?));
+    let path = parse_path(&view, &params)?.at(Some(params.required("rev")?));
     view.run(Workload::Read, move |service| Ok(Json(service.commit(&path)?.into()))).await
 }
 
@@ -186,7 +186,7 @@ impl From<history::Hunk> for Hunk {
     responses((status = 200, body = Diff), (status = "default", body = Error))
 )]
 pub async fn diff(view: View, params: Params) -> Result<Json<Diff>> {
-    let path = parse_path(&params)?;
+    let path = parse_path(&view, &params)?;
     let request = DiffRequest {
         to: path.at(Some(params.required("to")?)),
         from: params.string("from")?,
@@ -256,7 +256,7 @@ pub async fn blame(view: View, params: Params) -> Result<Json<Blame>> {
     let count = params.number("n", 1..=MAX_NUMBER)?;
     let start = first.unwrap_or(1);
     let lines = first.or(count).map(|_| start..=start + count.unwrap_or(MAX_NUMBER) - 1);
-    let request = BlameRequest { file: parse_file(&params)?, lines };
+    let request = BlameRequest { file: parse_file(&view, &params)?, lines };
     view.run(Workload::Read, move |service| {
         let blame = service.blame(&request)?;
         let lines = blame.lines.into_iter().map(|line| {

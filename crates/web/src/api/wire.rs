@@ -11,7 +11,7 @@ use srcdex_api::{Caveats, FileRef, GapKind, ProjectPath};
 use utoipa::ToSchema;
 
 use crate::params::missing;
-use crate::{Params, Result, address};
+use crate::{Params, Result, View, address};
 
 const MAX_GAPS: usize = 1000;
 
@@ -105,11 +105,11 @@ pub fn ranges(text: &[u8], marks: &[Range<usize>]) -> Vec<[usize; 2]> {
 }
 
 /// The required parameter `path`.
-pub fn parse_path(params: &Params) -> Result<ProjectPath> {
-    address::parse(params.bytes("path").ok_or_else(|| missing("path"))?)
+pub fn parse_path(view: &View, params: &Params) -> Result<ProjectPath> {
+    view.address(params.bytes("path").ok_or_else(|| missing("path"))?)
 }
 
 /// The same, in the revision `rev`.
-pub fn parse_file(params: &Params) -> Result<FileRef> {
-    Ok(parse_path(params)?.at(params.text("rev")?))
+pub fn parse_file(view: &View, params: &Params) -> Result<FileRef> {
+    Ok(parse_path(view, params)?.at(params.text("rev")?))
 }

@@ -15,7 +15,7 @@ const TEXT: &str = "text/plain";
 const BYTES: &str = "application/octet-stream";
 
 pub async fn content(view: View, params: Params, headers: HeaderMap) -> Result<Response> {
-    let path = parse_path(&params)?;
+    let path = parse_path(&view, &params)?;
     let accepted =
         headers.get(header::ACCEPT).and_then(|value| value.to_str().ok()).unwrap_or("*/*");
     let accepts_any = accepted.contains("*/*");
@@ -41,7 +41,7 @@ pub async fn content(view: View, params: Params, headers: HeaderMap) -> Result<R
 }
 
 pub async fn genre(view: View, params: Params) -> Result<&'static str> {
-    let path = parse_path(&params)?;
+    let path = parse_path(&view, &params)?;
     view.run(Workload::Read, move |service| match service.stat(&path.at(None))?.file()?.format {
         format if format.container.is_some() => Ok("XREFABLE"),
         format if format.language.is_text() => Ok("PLAIN"),
@@ -64,7 +64,7 @@ pub struct Definition {
 }
 
 pub async fn definitions(view: View, params: Params) -> Result<Json<Vec<Definition>>> {
-    let path = parse_path(&params)?;
+    let path = parse_path(&view, &params)?;
     view.run(Workload::Read, move |service| {
         let mut definitions = Vec::new();
         let mut function = None;
@@ -110,7 +110,7 @@ pub struct Entry {
 }
 
 pub async fn list(view: View, params: Params) -> Result<Json<Vec<Entry>>> {
-    let path = parse_path(&params)?;
+    let path = parse_path(&view, &params)?;
     let request = FolderRequest { folder: path.at(None), stats: true, ..FolderRequest::default() };
     view.run(Workload::Read, move |service| {
         let entry = |FolderEntry { name, is_folder, stats, .. }| {

@@ -54,7 +54,7 @@ impl From<LogEntry> for Entry {
 }
 
 pub async fn history(view: View, params: Params) -> Result<Response> {
-    let path = parse_path(&params)?;
+    let path = parse_path(&view, &params)?;
     let request = LogRequest {
         scope: Scope { paths: vec![path.clone()], ..Scope::default() },
         files: params.flag("withFiles")?,
@@ -91,7 +91,7 @@ pub struct Annotation {
 }
 
 pub async fn annotation(view: View, params: Params) -> Result<Json<Vec<Annotation>>> {
-    let file = parse_path(&params)?.at(params.text("revision")?);
+    let file = parse_path(&view, &params)?.at(params.text("revision")?);
     view.run(Workload::Read, move |service| {
         let blame = service.blame(&BlameRequest { file, lines: None })?;
         let count = blame.commits.len();

@@ -21,7 +21,7 @@ use serde::{Serialize, Serializer};
 use srcdex_api::ProjectPath;
 use srcdex_api::host::JobKind;
 
-use crate::{Error, Params, Result, Router, Site, address};
+use crate::{Error, Params, Result, Router, Site, View};
 
 const CONFIGURE: &str = "set the server's flags or edit its srcdex.toml, and restart it";
 const NO_CACHE: &str = "srcdex keeps no such cache; PUT projects/{name}/indexed updates a project";
@@ -84,9 +84,9 @@ fn replaced(advice: &'static str) -> MethodRouter<Arc<Site>> {
 }
 
 /// The required parameter `path`.
-fn parse_path(params: &Params) -> Result<ProjectPath> {
+fn parse_path(view: &View, params: &Params) -> Result<ProjectPath> {
     let missing = || Error { status: StatusCode::NOT_ACCEPTABLE, ..crate::params::missing("path") };
-    address::parse(params.bytes("path").ok_or_else(missing)?)
+    view.address(params.bytes("path").ok_or_else(missing)?)
 }
 
 /// A time as Java writes it in JSON.

@@ -10,7 +10,7 @@ use srcdex_api::{ProjectPath, Scope};
 
 use super::PathParams;
 use crate::view::Workload;
-use crate::{Error, Params, Result, View, address};
+use crate::{Error, Params, Result, View};
 
 type List = Result<Json<Vec<String>>>;
 
@@ -80,7 +80,7 @@ pub async fn repository_property(
     PathParams(name): PathParams<String>,
     params: Params,
 ) -> Result<Json<Value>> {
-    let folder = address::parse(params.required("repository")?.as_bytes())?;
+    let folder = view.address(params.required("repository")?.as_bytes())?;
     let history = history_status(&view, &folder.project).await?;
     let repository =
         history.repositories().iter().find(|repository| repository.folder == folder.path);

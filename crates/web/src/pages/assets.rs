@@ -32,7 +32,7 @@ assets! {
     scripts: "completion" "context" "dom" "early" "finder" "folding" "keys" "lines" "listbox"
         "long-file" "main" "marks" "menus" "outline" "preferences" "project-picker" "requests"
         "search" "selection" "sign-in" "stepping" "tree"
-        "card" "dock" "names" "waiting"
+        "card" "dock" "names" "waiting" "way-back"
         "address" "carrying" "content" "copying" "diff" "document" "failure" "find" "highlight"
         "hits" "picks" "position" "scrollbar";
 }

@@ -72,7 +72,7 @@ pub fn parse_side(request: &PageRequest, key: &str) -> Result<PageTarget> {
         (Some([b'@', revision @ ..]), _) => (requested.clone(), revision),
         (_, Some((path, revision))) if text.starts_with(b"/") => {
             let decoded: Vec<u8> = percent_decode(path).collect();
-            (address::parse(if decoded.is_utf8() { path } else { &decoded })?, revision)
+            (request.view.address(if decoded.is_utf8() { path } else { &decoded })?, revision)
         }
         _ => (requested.clone(), text),
     };

@@ -10,7 +10,7 @@ use super::PageRequest;
 use super::frame::Frame;
 use super::units::LocalTime;
 use crate::base::origin;
-use crate::{Params, Result, address};
+use crate::{Params, Result};
 
 const MAX_COMMITS: usize = 20;
 /// The most files that an item lists.
@@ -43,7 +43,7 @@ struct Descriptor {
 pub fn rss(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let mut paths = vec![request.address.clone()];
     for path in request.params.all("also")?.iter().flat_map(|paths| paths.split_whitespace()) {
-        paths.push(address::parse(path.as_bytes())?);
+        paths.push(request.view.address(path.as_bytes())?);
     }
     let scope = Scope { paths, revision: request.params.string("r")?, ..Scope::default() };
     let log = LogRequest { scope, files: true, limit: MAX_COMMITS, ..LogRequest::default() };

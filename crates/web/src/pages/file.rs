@@ -42,6 +42,7 @@ const MAX_OUTLINED_BYTES: u64 = 8 << 20;
 struct FilePage {
     frame: Frame,
     place: PageTarget,
+    forge_link: Option<String>,
     switcher: Option<Switcher>,
     is_indexed: bool,
     has_history: bool,
@@ -190,6 +191,7 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
     frame.warn_if_stale(&caveats);
     let kept = Params::default().and_those_of(params, &["a"]).and("v", &tag);
     render(&FilePage {
+        forge_link: frame.forge_link(&place, version),
         switcher: Switcher::new(service, &place, version, &kept)?,
         shows_source: ["plain", "a", "fi", "h"].iter().any(|key| params.bytes(key).is_some()),
         can_blame,

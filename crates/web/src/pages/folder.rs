@@ -26,6 +26,7 @@ const PAGE_SIZE: usize = 5000;
 struct FolderPage {
     frame: Frame,
     place: PageTarget,
+    forge_link: Option<String>,
     switcher: Option<Switcher>,
     note: Option<String>,
     /// If not, only names and sizes are known.
@@ -52,6 +53,7 @@ pub fn projects(request: &PageRequest, service: &dyn Service) -> Result<Response
     let stale_notice = gap_summary(&root.caveats).as_deref().map(sentence);
     render(&FolderPage {
         frame: Frame { stale_notice, ..Frame::new(&request.view, "Projects") },
+        forge_link: None,
         switcher: None,
         note: None,
         is_indexed: true,
@@ -76,6 +78,7 @@ pub fn page(request: &PageRequest, service: &dyn Service, version: &Version) -> 
     let pages = paging::links(request, &request.params, start, PAGE_SIZE, folder.entries.len());
     let readmes = readme::render_all(service, &place, &folder.entries)?;
     render(&FolderPage {
+        forge_link: frame.forge_link(&place, version),
         frame,
         switcher: Switcher::new(service, &place, version, &Params::default())?,
         note: request.note.map(Note::text),

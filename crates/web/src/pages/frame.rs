@@ -34,6 +34,9 @@ pub struct Frame {
     pub unindexed_revision: String,
     /// The search box offers to limit the search to it.
     pub folder: String,
+    /// Whether the project is a fork or archived.
+    pub marks: Vec<&'static str>,
+    pub forge_files_url: Option<String>,
     /// The text in the search box.
     pub query: String,
     /// The other parameters of a search that has failed.
@@ -61,7 +64,12 @@ impl Frame {
         folder: &PageTarget,
     ) -> Result<Frame> {
         let mut frame = Frame::new(view, title);
-        frame.announce(view, &service.projects(&Scope::project(&folder.address.project))?.projects);
+        let projects = service.projects(&Scope::project(&folder.address.project))?.projects;
+        frame.announce(view, &projects);
+        if let Some(project) = projects.into_iter().next() {
+            frame.marks = project.marks();
+            frame.forge_files_url = project.forge.map(|forge| forge.files_url);
+        }
         frame.project = folder.address.project.clone();
         frame.folder = folder.address.path.to_str_lossy().into_owned();
         if let Some(name) = &folder.revision {
@@ -89,6 +97,12 @@ impl Frame {
         for project in projects {
             extend_unique(&mut self.announcements, view.site.messages.about(project));
         }
+    }
+
+    /// The page of `place` on its project's forge.
+    pub fn forge_link(&self, place: &PageTarget, version: &Version) -> Option<String> {
+        let path = crate::address::encode(&place.address.path);
+        Some(format!("{}/{}/{path}", self.forge_files_url.as_ref()?, version.commit?))
     }
 
     pub fn asset(&self, name: &str) -> String {

@@ -3,6 +3,7 @@
 //! Templates escape all they are given. HTML that is written by hand, for speed, is
 //! [`html::Markup`].
 
+mod account;
 mod assets;
 mod blame;
 mod changed_file;
@@ -54,7 +55,7 @@ pub use self::failure::page as failure;
 use self::note::Note;
 pub use self::sign_in::{refusal, signed_out};
 use crate::view::Workload;
-use crate::{Error, Params, Result, Router, Site, View, address};
+use crate::{Error, Params, Result, Router, Site, View};
 
 pub fn router() -> Router {
     let with_paths = [
@@ -84,6 +85,7 @@ pub fn router() -> Router {
         .route("/s", searching(results::page))
         .route("/trace", searching(navigation::trace))
         .route("/status.jsp", reading(status::page))
+        .route("/account", get(account::show).post(account::change))
         .route("/opensearch", without_index(feeds::open_search))
         .route("/help.jsp", without_index(help::help))
         .route("/settings.jsp", without_index(help::settings))
@@ -137,7 +139,7 @@ fn route<F: Future<Output = Result<Response>> + Send>(
         }
         let search = matches!(uri.path(), "/search" | "/s").then(|| params.clone());
         let encoded = uri.path().splitn(3, '/').nth(2).unwrap_or_default();
-        let outcome = match address::parse(&percent_decode_str(encoded).collect::<Vec<u8>>()) {
+        let outcome = match view.address(&percent_decode_str(encoded).collect::<Vec<u8>>()) {
             Ok(address) => {
                 let note = Note::parse(&params);
                 let params = params.without("note");

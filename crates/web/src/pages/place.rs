@@ -103,8 +103,11 @@ impl PageTarget {
         PageTarget { revision: None, ..self.clone() }
     }
 
-    /// The last part of its address.
+    /// The last part of its path, or else its project.
     pub fn name(&self) -> String {
+        if self.address.path.is_empty() {
+            return self.address.project.clone();
+        }
         let bytes = address::to_bytes(&self.address);
         bytes.rsplit_str("/").next().unwrap_or_default().to_str_lossy().into_owned()
     }

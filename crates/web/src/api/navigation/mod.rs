@@ -60,7 +60,7 @@ struct Candidate {
 )]
 pub async fn definition(view: View, params: Params) -> Result<Json<Resolution>> {
     let request = DefinitionRequest {
-        question: question::parse(&params, 20)?,
+        question: question::parse(&view, &params, 20)?,
         declarations: params.flag("declaration")?,
         describe: usize::MAX,
     };
@@ -120,8 +120,10 @@ struct Reference {
     responses((status = 200, body = References), (status = "default", body = Error))
 )]
 pub async fn references(view: View, params: Params) -> Result<Json<References>> {
-    let request =
-        ReferenceRequest { question: question::parse(&params, 1000)?, roles: Role::ALL.into() };
+    let request = ReferenceRequest {
+        question: question::parse(&view, &params, 1000)?,
+        roles: Role::ALL.into(),
+    };
     view.run(Workload::Search, move |service| {
         let (mut references, summary) = collect(|sink| service.references(&request, sink))?;
         references.sort_by_key(|reference| reference.role);
@@ -199,7 +201,7 @@ async fn calls(view: View, params: Params, direction: Direction) -> Result<Json<
         .string("to")?
         .filter(|_| direction == Direction::Callees)
         .map(navigation::Target::Name);
-    let question = question::parse(&params, if to.is_some() { 10 } else { 1000 })?;
+    let question = question::parse(&view, &params, if to.is_some() { 10 } else { 1000 })?;
     let find = move |service: &dyn srcdex_api::Service| match to {
         Some(to) => Ok(service.call_paths(&CallPathRequest { question, to })?),
         None => Ok(service.calls(&CallRequest { question, direction, depth })?),
@@ -281,7 +283,7 @@ struct Relative {
     responses((status = 200, body = Hierarchy), (status = "default", body = Error))
 )]
 pub async fn hierarchy(view: View, params: Params) -> Result<Json<Hierarchy>> {
-    let question = question::parse(&params, 1000)?;
+    let question = question::parse(&view, &params, 1000)?;
     let answer =
         view.run(Workload::Search, move |service| Ok(service.hierarchy(&question)?)).await?;
     let relative = |navigation::Relative { symbol, distance, note }| Relative {

@@ -7,7 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 use crate::api::wire::Gap;
 use crate::params::MAX_NUMBER;
 use crate::search::{parse_scope, parse_use_filter};
-use crate::{Error, Params, Result, address};
+use crate::{Error, Params, Result, View};
 
 const MAX_ANSWERS: usize = 20_000;
 
@@ -57,8 +57,8 @@ impl From<srcdex_api::Caveats> for Caveats {
 }
 
 /// Reads [`QuestionParams`], and the limit `n`.
-pub fn parse(params: &Params, default_limit: usize) -> Result<Question> {
-    let file = params.bytes("path").map(address::parse).transpose()?;
+pub fn parse(view: &View, params: &Params, default_limit: usize) -> Result<Question> {
+    let file = params.bytes("path").map(|path| view.address(path)).transpose()?;
     let line = params.number("line", 1..=MAX_NUMBER)?;
     let column = params.number("column", 1..=MAX_NUMBER)?;
     let limit = params.number("n", 1..=MAX_ANSWERS)?.unwrap_or(default_limit);
@@ -71,7 +71,7 @@ pub fn parse(params: &Params, default_limit: usize) -> Result<Question> {
         _ => return Err(Error::bad_request("give either `name`, or `path` and `line`")),
     };
     Ok(Question {
-        uses: parse_use_filter(params)?,
+        uses: parse_use_filter(view, params)?,
         ..Question::new(target, parse_scope(params)?, limit)
     })
 }

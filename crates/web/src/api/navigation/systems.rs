@@ -9,7 +9,7 @@ use super::question::Caveats;
 use super::symbols::Occurrence;
 use crate::search::parse_scope;
 use crate::view::Workload;
-use crate::{Error, Params, Result, View, address};
+use crate::{Error, Params, Result, View};
 
 /// The frames of a stack trace, in its order.
 #[derive(Serialize, ToSchema)]
@@ -84,7 +84,7 @@ struct BuildStep {
     responses((status = 200, body = Builds), (status = "default", body = Error))
 )]
 pub async fn builds(view: View, params: Params) -> Result<Json<Builds>> {
-    let file = address::parse(params.required("path")?.as_bytes())?.at(params.text("rev")?);
+    let file = view.address(params.required("path")?.as_bytes())?.at(params.text("rev")?);
     let steps = view.run(Workload::Read, move |service| Ok(service.build_steps(&file)?)).await?;
     let condition = navigation::BuildStep::condition_text(&steps);
     let steps = steps.into_iter().map(|step| BuildStep {

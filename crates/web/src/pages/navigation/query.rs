@@ -84,7 +84,7 @@ impl<'a> SymbolQuery<'a> {
             revision => Scope { revision, ..Scope::project(&place.address.project) },
         };
         let limit = request.params.number("n", 1..=MAX_ANSWERS)?.unwrap_or(default_limit);
-        let uses = parse_use_filter(&request.params)?;
+        let uses = parse_use_filter(&request.view, &request.params)?;
         let question = Question { uses, ..Question::new(target, scope, limit) };
         Ok(SymbolQuery {
             request,
