@@ -2,6 +2,7 @@
 
 mod commands;
 mod guards;
+mod remotes;
 mod revisions;
 mod searching;
 mod updating;

@@ -47,7 +47,7 @@ impl History<'_> {
         let shown = project.revision()?.map(|revision| revision.commit.to_string());
         let target = match revision.or(shown.as_deref()) {
             Some(revision) => {
-                let id = repository.resolve(revision)?;
+                let id = self.resolve(repo, revision)?;
                 let bytes = Revision { repo, id }.read_file(path, MAX_BLAMED_BYTES)?;
                 BlameTarget { bytes, commit: Some(id), is_edited: false }
             }

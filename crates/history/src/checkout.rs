@@ -2,9 +2,9 @@
 
 use bstr::ByteSlice;
 use srcdex_reader::rules::encoding_of;
-use srcdex_reader::{Error, Project, Result, Visibility};
+use srcdex_reader::{Error, HEAD, Project, Result, Visibility};
 use srcdex_store::history::Checkout;
-use srcdex_vcs::{CancelToken, Change, ChangeKind, Repository};
+use srcdex_vcs::{CancelToken, Change, ChangeKind, EntryKind, ObjectId, Repository};
 
 use crate::History;
 
@@ -54,8 +54,16 @@ impl<'a> ProjectRepo<'a> {
         ProjectRepo { project, checkout, cancel: None }
     }
 
+    /// Whether it is a submodule of a bare repository, whose own head means nothing to the project.
+    pub fn is_pinned(&self) -> bool {
+        self.project.is_bare() && !self.checkout.folder.is_empty()
+    }
+
     pub fn open(&self) -> Result<Box<dyn Repository>> {
-        let folder = srcdex_source::path_of(self.project.root(), &self.checkout.folder);
+        let folder = match self.is_pinned() {
+            true => self.checkout.storage.clone(),
+            false => srcdex_source::path_of(self.project.root(), &self.checkout.folder),
+        };
         let repository = match self.checkout.prefix.is_empty() {
             _ if !folder.is_dir() => None,
             true => srcdex_vcs::open(&folder)?,
@@ -118,6 +126,35 @@ pub(super) fn display_path(project: Project<'_>, path: &[u8]) -> String {
 }
 
 impl<'a> History<'a> {
+    /// The commit that `name` stands for in `repo`. In an indexed revision of its project, a
+    /// submodule is at the commit that is pinned there.
+    pub(super) fn resolve(&self, repo: ProjectRepo<'a>, name: &str) -> Result<ObjectId> {
+        let is_checked_out = name == HEAD && !repo.is_pinned();
+        if !repo.checkout.folder.is_empty()
+            && !is_checked_out
+            && let Some(shown) = repo.project.at(name)?
+            && let Some(revision) = shown.revision()?
+            && let Some(pinned) = self.pinned(repo, revision.commit)?
+        {
+            return Ok(pinned);
+        }
+        Ok(repo.open()?.resolve(name)?)
+    }
+
+    /// The commit of `repo` that belongs to the commit `top` of the project's own repository.
+    fn pinned(&self, repo: ProjectRepo<'a>, top: ObjectId) -> Result<Option<ObjectId>> {
+        let folder = &repo.checkout.folder;
+        if folder.is_empty() {
+            return Ok(Some(top));
+        }
+        let outer = self.repos(repo.project, &folder[..folder.rfind_byte(b'/').unwrap_or(0)])?[0];
+        if outer.checkout.folder.len() >= folder.len() {
+            return Ok(None);
+        }
+        let Some(commit) = self.pinned(outer, top)? else { return Ok(None) };
+        let entry = outer.open()?.entry(commit, &outer.repo_path(folder))?;
+        Ok(entry.filter(|entry| entry.kind == EntryKind::Submodule).map(|entry| entry.id))
+    }
     /// The checkout that holds `path`, and then those inside it. Never empty.
     pub(super) fn repos(&self, project: Project<'a>, path: &[u8]) -> Result<Vec<ProjectRepo<'a>>> {
         let no_history =

@@ -46,10 +46,9 @@ impl History<'_> {
         let mut latest = BTreeMap::<&[u8], Commit>::new();
         let shown = project.revision()?.map(|revision| revision.commit);
         for checkout in checkouts_for(checkouts, folder) {
-            let tip = if shown.is_some() {
-                if checkout.folder.is_empty() { shown } else { None }
-            } else {
-                checkout.stored_head
+            let tip = match checkout.folder.is_empty() {
+                true => shown.or(checkout.stored_head),
+                false => checkout.stored_head.filter(|_| project.is_default()),
             };
             let (Some(stored), Some(tip)) = (catalog.repository(&checkout.storage), tip) else {
                 continue;

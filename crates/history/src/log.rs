@@ -142,7 +142,8 @@ impl<'a> History<'a> {
         let repository = repo.open()?;
         let checkout = repo.checkout;
         let Some(name) = revision else {
-            let is_current = checkout.is_complete && checkout.stamp == repository.head_stamp().head;
+            let is_current = repo.is_pinned()
+                || checkout.is_complete && checkout.stamp == repository.head_stamp().head;
             return Ok(if is_current { checkout.head } else { repository.head()? });
         };
         // Seen from above, a submodule is at the commit that the revision pins.
@@ -167,7 +168,7 @@ impl<'a> History<'a> {
                 }
             }
         }
-        Ok(Some(repository.resolve(name)?))
+        self.resolve(repo, name).map(Some)
     }
 
     /// The first `limit` commits of all `logs`, each paired with the position of its log.

@@ -21,6 +21,7 @@ const TURNED_OFF: &str = "`hist:` matches nothing in a project that was indexed 
 const WITHHELD: &str =
     "`hist:` matches nothing in a project whose repository you may read only in part";
 const UNFINISHED: &str = "`hist:` may miss commits: history is not fully indexed yet; let `srcdex index` finish, or run it";
+const NESTED: &str = "`hist:` with `rev:` does not look at the commits of submodules";
 const SHALLOW: &str = "`hist:` may miss commits: the history of a shallow clone is cut";
 const FAILED: &str =
     "`hist:` may miss commits: some history could not be read; `srcdex status` says why";
@@ -114,6 +115,8 @@ impl<'a> HistoryHits<'a> {
                 tips.push(tip);
                 Some(Start { repository: position, tip })
             };
+            let has_revisions = selected.of_tree(*project).next().is_some();
+            hits.notices.extend((has_revisions && checkouts.len() > 1).then_some(NESTED));
             // Revisions are those of the repository at the project's root, which comes first.
             let checkouts =
                 if project.is_default() { checkouts } else { &checkouts[..checkouts.len().min(1)] };

@@ -77,8 +77,7 @@ impl<'a> History<'a> {
     /// repository below `path` that knows it.
     pub fn revision(&self, project: Project<'a>, path: &[u8], name: &str) -> Result<Revision<'a>> {
         let repos = self.repos(project, path)?;
-        let resolve =
-            |repo: ProjectRepo<'a>| Ok(Revision { repo, id: repo.open()?.resolve(name)? });
+        let resolve = |repo: ProjectRepo<'a>| Ok(Revision { repo, id: self.resolve(repo, name)? });
         let first = resolve(repos[0]);
         if first.is_ok() && strip_folder(&repos[0].checkout.folder, path).is_some() {
             return first;

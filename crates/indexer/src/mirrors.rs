@@ -11,13 +11,18 @@ use srcdex_api::Failure;
 use srcdex_reader::mirrors::{ERROR_FILE, FETCHED_FILE, fetched_at, was_fetched_from_other_url};
 use srcdex_reader::{Result, parallel};
 use srcdex_store::{MIRRORS, ProjectSource, StoreWriter};
+use srcdex_vcs::MirrorRequest;
+
+use crate::submodules::{SubmoduleFetch, SubmodulePolicy};
 
 /// Where the copy of a new URL is made, beside that of the old one.
 const REPLACEMENT: &str = ".replacement";
 const LOCK_FILE: &str = "lock";
 /// A webhook leaves it, and the next fetch removes it.
 const PUSHED_FILE: &str = "pushed";
-/// Holds the [`Mirror::version`] of the last fetch.
+/// Says why submodules are missing, so that this is logged once.
+const SUBMODULES_FILE: &str = "submodules";
+/// Holds the [`Mirror::wanted_state`] of the last fetch.
 const VERSION_FILE: &str = "version";
 pub(crate) const MAX_CONCURRENT_FETCHES: usize = 4;
 
@@ -32,6 +37,11 @@ pub struct Mirror {
     pub version: String,
     /// It may hold credentials, and is never stored.
     pub url: String,
+    /// The revision that is indexed, if not the remote's default.
+    pub head: Option<String>,
+    /// Whether the plan is made from its content.
+    pub is_manifest: bool,
+    pub(crate) submodules: SubmodulePolicy,
     /// How long a copy stays fresh.
     pub refresh: Duration,
     /// How long to wait for a server that sends nothing.
@@ -63,6 +73,14 @@ impl Mirror {
         directory.join(MIRRORS).join(&self.name)
     }
 
+    /// A copy that was fetched for another of these is not fresh.
+    fn wanted_state(&self) -> String {
+        let SubmodulePolicy { trusted_urls, trusts_folders, revisions } = &self.submodules;
+        let settings =
+            srcdex_store::fingerprint(&(&self.head, trusted_urls, trusts_folders, revisions));
+        format!("{} {settings}", self.version)
+    }
+
     pub(crate) fn was_pushed(&self, directory: &Path) -> bool {
         self.folder(directory).join(PUSHED_FILE).exists()
     }
@@ -76,7 +94,8 @@ impl Mirror {
             || folder.join(ERROR_FILE).exists()
             || !self.root(directory).exists()
             || self.was_pushed(directory)
-            || fs::read_to_string(folder.join(VERSION_FILE)).unwrap_or_default() != self.version
+            || fs::read_to_string(folder.join(VERSION_FILE)).unwrap_or_default()
+                != self.wanted_state()
     }
 
     /// Fetches, unless another process does so first.
@@ -109,16 +128,25 @@ impl Mirror {
         let is_replaced =
             root.exists() && was_fetched_from_other_url(root, &without_credentials(&self.url));
         let target = if is_replaced { &folder.join(REPLACEMENT) } else { root };
-        if let Err(error) = srcdex_vcs::mirror(&self.url, target, self.timeout) {
+        let head = self.head.as_deref();
+        let request =
+            MirrorRequest { url: &self.url, timeout: self.timeout, head, is_anonymous: false };
+        if let Err(error) = srcdex_vcs::mirror(request, target) {
             let reason = without_credentials(&error.to_string());
             return fs::write(folder.join(ERROR_FILE), &reason).map(|()| Some(reason));
+        }
+        let problems = SubmoduleFetch::run(&self.submodules, &self.url, self.timeout, target);
+        let problems = without_credentials(&problems.join("\n"));
+        if fs::read_to_string(folder.join(SUBMODULES_FILE)).unwrap_or_default() != problems {
+            problems.lines().for_each(|problem| tracing::warn!("{}: {problem}", self.project));
+            fs::write(folder.join(SUBMODULES_FILE), problems)?;
         }
         if is_replaced {
             fs::remove_dir_all(root)?;
             fs::rename(target, root)?;
         }
         let _ = fs::remove_file(folder.join(ERROR_FILE));
-        fs::write(folder.join(VERSION_FILE), &self.version)?;
+        fs::write(folder.join(VERSION_FILE), self.wanted_state())?;
         fs::write(folder.join(FETCHED_FILE), without_credentials(&self.url)).map(|()| None)
     }
 }

@@ -149,9 +149,9 @@ impl<'a> Project<'a> {
         Ok(File { id: self.id(file), project: *self, path: self.snapshot.path(file)? })
     }
 
-    /// Whether its files are those of a bare repository's head.
+    /// Whether it is a repository without a work tree.
     pub fn is_bare(&self) -> bool {
-        self.state.refs_stamp.is_some()
+        self.entry.snapshots[0].refs_stamp.is_some()
     }
 
     /// What is left out of its indexed revisions, and may hide matches.

@@ -154,15 +154,20 @@ pub struct LinkPattern {
 impl ProjectSource {
     /// The name of its mirror's folder. A forge's repository shares none with the next of its name.
     pub fn mirror_name(&self) -> String {
-        self.forge
-            .as_ref()
-            .map_or_else(|| self.name.clone(), |forge| ForgeOrigin::mirror_name(&forge.key))
+        match &self.forge {
+            Some(forge) => ForgeOrigin::mirror_name(&forge.key),
+            None if self.name.contains('/') => {
+                format!(".path-{}", &blake3::hash(self.name.as_bytes()).to_hex()[..32])
+            }
+            None => self.name.clone(),
+        }
     }
 
     /// Whether it is a fork or an archive, which rank lower.
     pub fn is_secondary(&self) -> bool {
         self.forge.as_ref().is_some_and(|forge| forge.is_fork || forge.is_archived)
     }
+
     /// The folder that was named to index it: its own, or the folder of projects.
     pub fn source_folder(&self) -> &Path {
         if self.discovered { self.root.parent().unwrap_or(&self.root) } else { &self.root }

@@ -72,6 +72,16 @@ impl EntryKind {
     }
 }
 
+/// A submodule, as a commit declares it. Whoever may commit chooses all of this.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Submodule {
+    pub name: String,
+    pub path: Vec<u8>,
+    /// It may be relative to that of its parent.
+    pub url: String,
+}
+
 /// A path that a work tree tracks.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the names say it")]

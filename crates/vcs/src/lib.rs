@@ -9,6 +9,7 @@ mod data;
 mod error;
 mod git;
 mod id;
+mod nested;
 mod request;
 
 use std::io::Write;
@@ -20,12 +21,14 @@ use srcdex_syntax::Encoding;
 pub use cancel::CancelToken;
 pub use data::{
     Blame, BlameOrigin, BlameSpan, Change, ChangeKind, Commit, DiffLine, Entry, EntryKind,
-    FileDiff, Hunk, LineKind, Object, Ref, RefKind, Signature, TrackedPath,
+    FileDiff, Hunk, LineKind, Object, Ref, RefKind, Signature, Submodule, TrackedPath,
 };
 pub use error::{Error, Result};
 pub use git::layout::is_git_folder;
-pub use git::mirror::{mirror, without_credentials};
+pub use git::mirror::{MirrorRequest, mirror, without_credentials};
+pub use git::submodules::submodule_mirror;
 pub use id::ObjectId;
+pub use nested::{FileList, MAX_SUBMODULE_DEPTH, Pinned, files_with_submodules, pinned_submodules};
 pub use request::{BlameRequest, Commits, DiffDetail, DiffRequest, LogRequest};
 
 /// A callback for the items of a stream. `Break` ends the stream.
@@ -112,6 +115,21 @@ pub trait Repository: Send + Sync {
     /// The files, links and submodules at any depth below `folder`, ascending by path. They have no
     /// sizes, which take several times as long to find.
     fn files(&self, commit: ObjectId, folder: &[u8], visit: Visit<'_, Entry>) -> Result<()>;
+
+    /// The submodules that a commit declares.
+    fn submodules(&self, _commit: ObjectId) -> Result<Vec<Submodule>> {
+        Ok(Vec::new())
+    }
+
+    /// The repository of a submodule, if it was ever cloned.
+    fn open_submodule(&self, _submodule: &Submodule) -> Option<Box<dyn Repository>> {
+        None
+    }
+
+    /// The names of the copies of submodules that it keeps. It starts no process.
+    fn submodule_storages(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
 
     /// The size of each content, unless a partial clone lacks it.
     fn sizes(&self, ids: &[ObjectId]) -> Result<Vec<Option<u64>>>;

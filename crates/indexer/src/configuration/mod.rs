@@ -4,6 +4,7 @@ mod access;
 mod errors;
 mod forges;
 mod groups;
+mod manifests;
 mod projects;
 mod rules;
 mod table;
@@ -25,6 +26,7 @@ pub(crate) use self::projects::{ListedProject, Origin, path_from};
 pub(crate) use self::table::Settings;
 use self::table::{Table, reject_keys, span_of};
 use crate::forges::Forge;
+use crate::manifests::Manifest;
 use crate::mirrors::without_credentials;
 
 /// The name of the in-tree configuration file, at a project's root.
@@ -38,6 +40,7 @@ pub struct Configuration {
     /// None if it only says how to index the projects of the command line.
     pub(crate) projects: Option<Vec<ListedProject>>,
     pub(crate) forges: Vec<Forge>,
+    pub(crate) manifests: Vec<Manifest>,
     /// Its `[access]` section.
     pub access: Option<Policy>,
 }
@@ -50,7 +53,12 @@ impl Configuration {
             Origin::Remote(url) => without_credentials(url) != *url,
             Origin::Folder { .. } => false,
         };
-        let is_secret = self.access.is_some() || self.projects.iter().flatten().any(has_password);
+        let is_secret = self.access.is_some()
+            || self.projects.iter().flatten().any(has_password)
+            || self
+                .manifests
+                .iter()
+                .any(|manifest| without_credentials(&manifest.url) != manifest.url);
         let mut files = Vec::from_iter(is_secret.then(|| file.to_owned()));
         files.extend(self.access.iter().flat_map(Policy::secret_files));
         let of_forges =
@@ -86,14 +94,17 @@ fn parse_named(path: &Path, bytes: &[u8]) -> Result<Configuration> {
         let projects = projects.map(|tables| projects::check(tables, base, line_of)).transpose()?;
         let forges =
             forges::check(top.forges.take().map(Spanned::into_inner).unwrap_or_default(), path)?;
-        let projects = projects.or((!forges.is_empty()).then(Vec::new));
+        let manifests = top.manifests.take().map(Spanned::into_inner).unwrap_or_default();
+        let manifests = manifests::check(manifests, base, projects.as_deref().unwrap_or_default())?;
+        let discovers = !forges.is_empty() || !manifests.is_empty();
+        let projects = projects.or(discovers.then(Vec::new));
         let groups = top.groups.take().map(Spanned::into_inner).unwrap_or_default();
-        // A group may name a forge's repositories, which are not known yet.
-        let groups = Groups::new(&groups, projects.as_deref().filter(|_| forges.is_empty()))?;
+        // A group may name the repositories of a forge or a manifest, which are not known yet.
+        let groups = Groups::new(&groups, projects.as_deref().filter(|_| !discovers))?;
         let access =
             top.access.take().map(|table| access::check(table, path, projects.as_deref(), &forges));
         let access = access.transpose()?;
-        Ok(Configuration { defaults: top.settings()?, groups, projects, forges, access })
+        Ok(Configuration { defaults: top.settings()?, groups, projects, forges, manifests, access })
     })
 }
 

@@ -30,6 +30,8 @@ pub fn check(
     line_of: impl Fn(usize) -> usize,
 ) -> Result<Vec<ListedProject>> {
     let mut projects: Vec<ListedProject> = Vec::new();
+    // By a name in lower case, its position.
+    let mut taken = std::collections::HashMap::<String, usize>::new();
     for table in tables {
         let header = table.span();
         let mut table = table.into_inner();
@@ -37,6 +39,7 @@ pub fn check(
             ("projects", span_of(&table.projects)),
             ("groups", span_of(&table.groups)),
             ("forges", span_of(&table.forges)),
+            ("manifests", span_of(&table.manifests)),
         ];
         reject_keys(&outer, "is not a key of a project; give it tables of its own, in [[ and ]]")?;
         let access = [("access", table.access.as_ref().map(|_| header.clone()))];
@@ -53,7 +56,8 @@ pub fn check(
             }
         };
         let name = table.name.take().unwrap_or_else(|| Spanned::new(span, name_of(&origin)));
-        validate_name("project", &name, projects.iter().map(|project| &*project.name))?;
+        let same = taken.insert(name.get_ref().to_ascii_lowercase(), projects.len());
+        validate_name("project", &name, same.map(|other| &*projects[other].name).into_iter())?;
         let settings = table.settings()?;
         projects.push(ListedProject { name: name.into_inner(), origin, settings });
     }
@@ -108,7 +112,7 @@ pub fn path_from(base: &Path, text: &str) -> PathBuf {
     home.unwrap_or_else(|| base.join(text))
 }
 
-fn remote(url: &Spanned<String>, base: &Path) -> Result<String> {
+pub fn remote(url: &Spanned<String>, base: &Path) -> Result<String> {
     let text = url.get_ref();
     if text.is_empty() || text.starts_with('-') || text.contains(char::is_control) {
         bail_at!(url.span(), "that is no URL");

@@ -13,6 +13,7 @@ use super::access::AccessTable;
 use super::errors::{ConfigError, Result};
 use super::forges::ForgeTable;
 use super::groups::GroupTable;
+use super::manifests::ManifestTable;
 use super::rules::{self, Macro};
 
 type Text = Spanned<String>;
@@ -25,6 +26,7 @@ pub struct Table {
     pub projects: Option<Spanned<Vec<Spanned<Table>>>>,
     pub groups: Option<Spanned<Vec<GroupTable>>>,
     pub forges: Option<Spanned<Vec<ForgeTable>>>,
+    pub manifests: Option<Spanned<Vec<ManifestTable>>>,
     pub access: Option<AccessTable>,
 
     pub name: Option<Text>,
@@ -34,6 +36,7 @@ pub struct Table {
     description: Option<String>,
     refresh: Option<Text>,
     timeout: Option<Text>,
+    submodule_urls: Option<Spanned<Vec<String>>>,
     exclude: Option<Spanned<Vec<Text>>>,
     ignore_files: Option<Spanned<bool>>,
     revisions: Option<Spanned<Vec<Text>>>,
@@ -60,6 +63,7 @@ struct Link {
 pub struct Settings {
     pub refresh: Option<Duration>,
     pub timeout: Option<Duration>,
+    pub submodule_urls: Vec<String>,
     /// As they were typed.
     pub excludes: Vec<String>,
     description: Option<String>,
@@ -89,6 +93,8 @@ impl Table {
             ("projects", span_of(&self.projects)),
             ("groups", span_of(&self.groups)),
             ("forges", span_of(&self.forges)),
+            ("manifests", span_of(&self.manifests)),
+            ("submodule_urls", span_of(&self.submodule_urls)),
             ("access", self.access.as_ref().map(|_| 0..0)),
             ("path", span_of(&self.path)),
             ("url", span_of(&self.url)),
@@ -110,6 +116,7 @@ impl Table {
             rules: rules::take(&mut self)?,
             refresh: self.refresh.map(duration).transpose()?,
             timeout: self.timeout.map(duration).transpose()?,
+            submodule_urls: self.submodule_urls.map(Spanned::into_inner).unwrap_or_default(),
             description: self.description,
             excludes: self.exclude.map(globs).transpose()?.unwrap_or_default(),
             ignore_files: self.ignore_files.map(Spanned::into_inner),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use srcdex_reader::rules::encoding_of;
 use srcdex_store::history::{Catalog, Checkout, ProjectHistory, StoredRepository};
 use srcdex_store::{Manifest, ProjectSource};
-use srcdex_vcs::{ObjectId, Repository};
+use srcdex_vcs::{ObjectId, Pinned, Repository, pinned_submodules};
 
 use super::HistoryJob;
 use super::ingest::Task;
@@ -61,12 +61,23 @@ fn discover_all(
         projects.insert(&job.name, Vec::new());
     }
     let discover = |&(job, source, folder): &(&HistoryJob, &ProjectSource, &[u8])| {
-        let before = catalog.checkouts(&job.name).unwrap_or_default();
-        let before = before
-            .binary_search_by(|checkout| checkout.folder[..].cmp(folder))
-            .map(|position| &before[position]);
+        let stored = catalog.checkouts(&job.name).unwrap_or_default();
+        let before = |folder: &[u8]| {
+            let position = stored.binary_search_by(|checkout| checkout.folder[..].cmp(folder));
+            position.ok().map(|position| &stored[position])
+        };
         let tips = if folder.is_empty() { &job.tips[..] } else { &[] };
-        discover_checkout(source, folder, tips, before.ok())
+        let outer = discover_checkout(source, folder, tips, before(folder));
+        let mut pinned = outer
+            .as_ref()
+            .filter(|_| folder.is_empty())
+            .map(submodules_of_bare)
+            .unwrap_or_default();
+        pinned.sort_by(|a, b| a.folder.cmp(&b.folder));
+        let inner = pinned
+            .iter()
+            .filter_map(|pinned| pinned_checkout(source, pinned, before(&pinned.folder)));
+        Vec::from_iter(outer.into_iter().chain(inner))
     };
     let discovered: Vec<_> = folders.par_iter().map(discover).collect();
     for ((job, ..), discovered) in folders.iter().zip(&discovered) {
@@ -102,7 +113,7 @@ fn discover_checkout(
         Some(CheckoutState { checkout, open: None })
     };
     let blank = Checkout { folder: folder.to_vec(), ..Checkout::default() };
-    let mut repository = match opened {
+    let repository = match opened {
         Ok(repository) => repository?,
         Err(error) => return failed(before.cloned().unwrap_or(blank), error),
     };
@@ -119,11 +130,45 @@ fn discover_checkout(
         };
     }
     let checkout = Checkout { stamp: stamp.head, tips: tips.to_vec(), error: None, ..checkout };
-    repository.set_encoding(encoding_of(project));
-    let reader =
-        format!("{READER_REVISION} {}", project.rules.encoding.as_deref().unwrap_or_default());
-    let open = OpenRepository { repository: repository.into(), boundary: stamp.boundary, reader };
-    Some(CheckoutState { checkout, open: Some(open) })
+    Some(CheckoutState {
+        checkout,
+        open: Some(OpenRepository::new(repository, project, stamp.boundary)),
+    })
+}
+
+impl OpenRepository {
+    fn new(mut repository: Box<dyn Repository>, project: &ProjectSource, boundary: u64) -> Self {
+        repository.set_encoding(encoding_of(project));
+        let reader =
+            format!("{READER_REVISION} {}", project.rules.encoding.as_deref().unwrap_or_default());
+        OpenRepository { repository: repository.into(), boundary, reader }
+    }
+}
+
+/// Without a work tree, no folder shows that they are there.
+fn submodules_of_bare(state: &CheckoutState) -> Vec<Pinned> {
+    let Some((open, head)) = state.open.as_ref().zip(state.checkout.head) else {
+        return Vec::new();
+    };
+    let repository = &*open.repository;
+    if repository.location().work_tree.is_some() || repository.submodule_storages().is_empty() {
+        return Vec::new();
+    }
+    pinned_submodules(repository, head).unwrap_or_default()
+}
+
+fn pinned_checkout(
+    project: &ProjectSource,
+    pinned: &Pinned,
+    before: Option<&Checkout>,
+) -> Option<CheckoutState> {
+    let storage = pinned.repository.location().storage.clone();
+    let repository = srcdex_vcs::open(&storage).ok()??;
+    let before = before.filter(|checkout| checkout.storage == storage).cloned().unwrap_or_default();
+    let folder = pinned.folder.clone();
+    let checkout = Checkout { folder, storage, head: Some(pinned.commit), error: None, ..before };
+    let boundary = repository.head_stamp().boundary;
+    Some(CheckoutState { checkout, open: Some(OpenRepository::new(repository, project, boundary)) })
 }
 
 /// The head commit, unless it lacks the project's folder, as when that folder is ignored.

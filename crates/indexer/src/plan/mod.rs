@@ -35,6 +35,7 @@ use self::runs::Target;
 pub use self::runs::{add_secret_files, is_in_project, is_in_tree_of};
 use self::unused::Applied;
 use crate::location::Location;
+use crate::mirrors::Mirror;
 use crate::{Cause, Update, Watch, configuration, indexed_projects};
 
 /// An index, and the way to work out what it should hold at any time.
@@ -243,6 +244,16 @@ impl Plan {
         let due =
             request.forges.iter().filter(|forge| fetch || !watch && forge.is_due(&self.directory));
         if due.map(|forge| forge.list(&self.directory)).count() > 0 {
+            request = self.build_request(true)?;
+        }
+        let manifests = request.mirrors.iter().filter(|mirror| mirror.is_manifest);
+        let due = manifests.filter(|mirror| fetch || !watch && mirror.is_due(&self.directory));
+        let due =
+            Vec::from_iter(due.map(|mirror| Mirror { refresh: Duration::ZERO, ..mirror.clone() }));
+        if !due.is_empty() {
+            srcdex_store::ensure_index(&self.directory)?;
+            // The update reports what fails.
+            crate::mirrors::fetch_all(&self.directory, &Vec::from_iter(&due))?;
             request = self.build_request(true)?;
         }
         if fetch {

@@ -45,6 +45,7 @@ use self::ingest::Ingester;
 pub use self::progress::Progress;
 use self::retries::Retries;
 use self::revisions::RevisionUpdate;
+pub(crate) use self::revisions::matching_revisions;
 pub use self::similarity::{Similarity, is_behind, resembles};
 pub use self::summary::{ProjectSummary, RevisionSummary, UpdateSummary};
 use crate::history::{HistoryJob, HistoryUpdate};

@@ -8,7 +8,7 @@ use srcdex_reader::{Error, HEAD, Project, Result, RevisionPattern};
 use srcdex_source::{Exclusions, FoundFile};
 use srcdex_store::{
     FileEntry, IndexedRevision, ProjectEntry, ProjectSource, RevisionTable, Selection, Skip,
-    SkipReason, SnapshotEntry,
+    SkipReason, Snapshot, SnapshotEntry,
 };
 use srcdex_vcs::{Commits, LogRequest, ObjectId, Ref, RefKind, Repository};
 
@@ -45,10 +45,34 @@ struct RevisionSnapshot {
     versions: Option<Versions>,
 }
 
+impl RevisionSnapshot {
+    /// `old` is the last snapshot.
+    fn has_files_below(&self, folder: &[u8], old: Option<&Snapshot>) -> bool {
+        let Some(versions) = &self.versions else {
+            return old
+                .is_some_and(|old| old.files_below(folder).is_ok_and(|files| !files.is_empty()));
+        };
+        let prefix: Box<[u8]> = [folder, b"/"].concat().into();
+        versions
+            .paths
+            .range(prefix.clone()..)
+            .next()
+            .is_some_and(|(path, _)| path.starts_with(&prefix))
+    }
+}
+
 impl UpdatedProject {
-    fn add_revisions(&mut self, written: RevisionSnapshot, summary: RevisionSummary) {
+    fn add_revisions(
+        &mut self,
+        written: RevisionSnapshot,
+        summary: RevisionSummary,
+        old: Option<Project<'_>>,
+    ) {
+        let old = old.and_then(|project| project.revision_tree()).map(|tree| tree.snapshot);
         let submodules = written.skips.iter().filter(|skip| skip.reason == SkipReason::Submodule);
-        let checked_out = self.history.repositories.iter().filter(|folder| !folder.is_empty());
+        let checked_out = self.history.repositories.iter();
+        let checked_out = checked_out
+            .filter(|folder| !folder.is_empty() && !written.has_files_below(folder, old));
         let nested: BTreeSet<_> = submodules.map(|skip| &skip.path).chain(checked_out).collect();
         let nested: Vec<_> = nested.into_iter().cloned().collect();
         let omits_nested = !nested.is_empty();
@@ -81,7 +105,7 @@ impl RevisionUpdate<'_, '_, '_> {
             history: HistoryJob::new(&self.source.name),
         };
         if let Some((written, summary)) = requested {
-            project.add_revisions(written, summary);
+            project.add_revisions(written, summary, self.context.previous(self.source));
         }
         Ok(project)
     }
@@ -94,7 +118,7 @@ impl RevisionUpdate<'_, '_, '_> {
             return Ok(());
         };
         let (written, summary) = self.requested(&*repository)?;
-        project.add_revisions(written, summary);
+        project.add_revisions(written, summary, self.context.previous(self.source));
         Ok(())
     }
 
@@ -157,7 +181,10 @@ impl RevisionUpdate<'_, '_, '_> {
         let Selection { excludes, secret_files, .. } = &self.source.selection;
         let prefix = &repository.location().prefix;
         let analysers = self.context.tools.fingerprint(&self.source.rules);
-        let rules = srcdex_store::fingerprint(&(analysers, excludes, secret_files, prefix));
+        let submodules = repository.submodule_storages();
+        let submodules = Vec::from_iter(submodules.iter().map(|name| name.to_string_lossy()));
+        let rules =
+            srcdex_store::fingerprint(&(analysers, excludes, secret_files, prefix, submodules));
         let typed: Vec<&String> = patterns.iter().map(|pattern| &pattern.typed).collect();
         let request_hash =
             srcdex_store::fingerprint(&(typed, self.context.budget.max_file_bytes()));
@@ -234,14 +261,18 @@ impl RevisionUpdate<'_, '_, '_> {
     /// Reads and stores the unread versions, in rounds.
     fn read(&mut self, versions: &mut Versions, repository: &dyn Repository) -> Result<()> {
         let rules = ProjectRules::new(&self.source.rules)?;
+        let submodules = &versions.submodules;
+        let holder = |submodule: Option<u32>| {
+            submodule.map_or(repository, |position| &*submodules[position as usize])
+        };
         let all_versions = versions.paths.iter_mut().flat_map(|(path, path_versions)| {
             path_versions.iter_mut().map(move |version| (path, version))
         });
         let mut unread = all_versions.filter_map(|(path, version)| match version.state {
-            State::Unread(id, kind) => {
+            State::Unread { id, kind, submodule } => {
                 let file =
                     FoundFile { path: path.clone(), stamp: version.stamp, kind, committed: None };
-                Some((file, id, version))
+                Some((file, (submodule, id), version))
             }
             State::Read { .. } => None,
         });
@@ -251,14 +282,17 @@ impl RevisionUpdate<'_, '_, '_> {
             if round.is_empty() {
                 return Ok(());
             }
-            let sizes =
-                repository.sizes(&round.iter().map(|(_, id, _)| *id).collect::<Vec<_>>())?;
-            for ((file, _, version), size) in round.iter_mut().zip(sizes) {
-                version.stamp.size = size.unwrap_or(0);
-                file.stamp = version.stamp;
+            for run in round.chunk_by_mut(|(_, (a, _), _), (_, (b, _), _)| a == b) {
+                let (_, (submodule, _), _) = run[0];
+                let ids = Vec::from_iter(run.iter().map(|(_, (_, id), _)| *id));
+                for ((file, _, version), size) in run.iter_mut().zip(holder(submodule).sizes(&ids)?)
+                {
+                    version.stamp.size = size.unwrap_or(0);
+                    file.stamp = version.stamp;
+                }
             }
-            let jobs = round.iter().map(|(file, id, _)| Job {
-                origin: Origin::Object(repository, id),
+            let jobs = round.iter().map(|(file, (submodule, id), _)| Job {
+                origin: Origin::Object(holder(*submodule), id),
                 root: &self.source.root,
                 rules: &rules,
                 file,
@@ -275,7 +309,7 @@ impl RevisionUpdate<'_, '_, '_> {
 }
 
 /// The revisions that some of `patterns` name, the oldest first.
-fn matching_revisions(
+pub fn matching_revisions(
     repository: &dyn Repository,
     patterns: &[RevisionPattern],
 ) -> Result<Vec<IndexedRevision>> {

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
 
 use srcdex_reader::{Result, parallel};
 use srcdex_source::{Exclusions, FileKind, object_stamp};
 use srcdex_store::{BlobAddress, IndexedRevision, Skip, SkipReason, Snapshot, Stamp};
-use srcdex_vcs::{Entry, EntryKind, ObjectId, Repository};
+use srcdex_vcs::{Entry, EntryKind, FileList, ObjectId, Repository, files_with_submodules};
 
 /// One content of a path.
 pub(super) struct Version {
@@ -19,19 +20,31 @@ pub(super) struct Version {
 
 #[derive(Clone, Copy)]
 pub(super) enum State {
-    Unread(ObjectId, FileKind),
-    Read { blob: Option<BlobAddress>, traits: u16 },
+    /// `submodule` is a position in [`Versions::submodules`].
+    Unread {
+        id: ObjectId,
+        kind: FileKind,
+        submodule: Option<u32>,
+    },
+    Read {
+        blob: Option<BlobAddress>,
+        traits: u16,
+    },
 }
 
 /// The files of some revisions.
 pub(super) struct Versions {
     pub paths: BTreeMap<Box<[u8]>, Vec<Version>>,
     pub skips: BTreeSet<Skip>,
+    pub submodules: Vec<Arc<dyn Repository>>,
 }
 
 /// Whether another reading of the same revisions might index more.
 pub(super) fn has_transient_skips(snapshot: &Snapshot) -> Result<bool> {
-    Ok(snapshot.skips()?.iter().any(|skip| skip.reason.is_transient()))
+    Ok(snapshot
+        .skips()?
+        .iter()
+        .any(|skip| skip.reason.is_transient() || skip.reason == SkipReason::Submodule))
 }
 
 fn plain_skip(path: Vec<u8>, reason: SkipReason) -> Skip {
@@ -67,7 +80,8 @@ impl Versions {
             unlisted.push((same[0].commit, end..end + same.len() as u32));
             end += same.len() as u32;
         }
-        let mut versions = Versions { paths: BTreeMap::new(), skips: BTreeSet::new() };
+        let mut versions =
+            Versions { paths: BTreeMap::new(), skips: BTreeSet::new(), submodules: Vec::new() };
         if let Some(old) = old {
             let has_gaps = has_transient_skips(old)?;
             let mut runs: HashMap<ObjectId, Range<u32>> = unlisted.iter().cloned().collect();
@@ -80,21 +94,29 @@ impl Versions {
         }
         let prefix = &repository.location().prefix;
         let list = |(): &mut (), task: usize| {
-            let mut entries = Vec::new();
             let (commit, run) = &unlisted[task];
-            repository.files(*commit, prefix, &mut |mut entry| {
-                entry.path.drain(..prefix.len() + usize::from(!prefix.is_empty()));
-                entries.push(entry);
-                ControlFlow::Continue(())
-            })?;
-            Ok((run, entries))
+            Ok((run, files_with_submodules(repository, *commit, prefix)?))
         };
-        parallel::in_order(threads, unlisted.len(), list, |(run, entries)| {
-            entries.into_iter().for_each(|entry| versions.add(entry, run.clone(), exclusions));
+        parallel::in_order(threads, unlisted.len(), list, |(run, lists)| {
+            for FileList { submodule, entries } in lists {
+                let submodule = submodule.map(|repository| versions.submodule_position(repository));
+                for mut entry in entries {
+                    entry.path.drain(..prefix.len() + usize::from(!prefix.is_empty()));
+                    versions.add(entry, submodule, run.clone(), exclusions);
+                }
+            }
             ControlFlow::Continue(())
         })?;
         versions.normalize(revisions);
         Ok(versions)
+    }
+
+    fn submodule_position(&mut self, repository: Arc<dyn Repository>) -> u32 {
+        let known =
+            self.submodules.iter().position(|other| other.location() == repository.location());
+        let position = known.unwrap_or(self.submodules.len());
+        self.submodules.extend(known.is_none().then_some(repository));
+        position as u32
     }
 
     /// Takes over what this same update has read for `other` revisions of the project.
@@ -147,7 +169,13 @@ impl Versions {
         Ok(())
     }
 
-    fn add(&mut self, entry: Entry, run: Range<u32>, exclusions: &Exclusions) {
+    fn add(
+        &mut self,
+        entry: Entry,
+        submodule: Option<u32>,
+        run: Range<u32>,
+        exclusions: &Exclusions,
+    ) {
         let stamp = object_stamp(entry.id);
         let is_same = |version: &&mut Version| version.has_content(stamp);
         let is_file = entry.kind != EntryKind::Submodule;
@@ -161,7 +189,8 @@ impl Versions {
             Some(excluded) => excluded,
             None if !is_file => plain_skip(entry.path, SkipReason::Submodule),
             None => {
-                let state = State::Unread(entry.id, FileKind::of_entry(entry.kind));
+                let state =
+                    State::Unread { id: entry.id, kind: FileKind::of_entry(entry.kind), submodule };
                 let version = Version { stamp, runs: vec![run], state };
                 return self.paths.entry(entry.path.into()).or_default().push(version);
             }
@@ -193,7 +222,7 @@ impl Versions {
                     SkipReason::BinarySource => true,
                     _ => blob.is_some(),
                 },
-                State::Unread(..) => false,
+                State::Unread { .. } => false,
             };
             let mut versions = self.paths.get(&skip.path[..]).into_iter().flatten();
             !skip.reason.depends_on_content() || versions.any(is_cause)

@@ -78,8 +78,9 @@ impl Entry {
         score: f32,
     ) -> Result<Entry> {
         let key = match sort {
-            // Scores are not negative, so their bits sort as they do.
-            Sort::Relevancy => !u64::from(score.to_bits()),
+            // The bits of positive scores sort as they do, and those of negative ones in reverse.
+            Sort::Relevancy if score < 0.0 => u64::from(score.to_bits()),
+            Sort::Relevancy => u64::from(i32::MAX as u32 - score.abs().to_bits()),
             Sort::LastModTime => project.snapshot.stamp(file)?.modified.abs_diff(i64::MAX),
             Sort::FullPath => project_rank as u64,
         };

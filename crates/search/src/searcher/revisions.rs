@@ -9,8 +9,7 @@ use super::tree::{Node, Purpose, Tree, clauses_with};
 use crate::Searcher;
 
 const NO_SUCH_REVISION: &str = "a `rev:` names no indexed revision; `srcdex status` lists them, and `srcdex index --rev` adds more";
-const OMITS_NESTED: &str =
-    "`rev:` does not search submodules and other nested repositories; index each as a project";
+const OMITS_NESTED: &str = "`rev:` does not search submodules that are not cloned, or other nested repositories; index each as a project";
 
 /// Applies the `rev:` terms of `tree`, which may add to `projects` and to its notices.
 pub(super) fn select(

@@ -22,6 +22,7 @@ use crate::{Error, ObjectId, Result};
 const MARKER: &str = "srcdex-mirror";
 /// The user's variables that say how to reach a server, and not where a repository is.
 const KEPT_VARIABLES: [&str; 5] = ["GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_CONFIG_"];
+const ANONYMOUS_VARIABLES: [&str; 1] = ["GIT_SSL_CA"];
 const SETTINGS: [&str; 8] = [
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
@@ -38,12 +39,27 @@ const SETTINGS: [&str; 8] = [
 const CREDENTIAL_HELPER: &str =
     r#"!f() { printf 'username=%s\npassword=%s\n' "$SRCDEX_USER" "$SRCDEX_PASSWORD"; }; f"#;
 
+/// What to copy.
+#[derive(Clone, Copy)]
+pub struct MirrorRequest<'a> {
+    /// It may hold credentials.
+    pub url: &'a str,
+    /// How long to wait for a server that is silent.
+    pub timeout: Duration,
+    /// The branch, tag or commit that the copy's head is, if not the remote's default.
+    pub head: Option<&'a str>,
+    /// Whether to fetch as a stranger would: without the user's configuration, credentials or keys.
+    pub is_anonymous: bool,
+}
+
 /// A remote repository, and how to reach it.
 struct Remote {
     /// Without any secret.
     url: String,
     login: Option<Login>,
     timeout: Duration,
+    head: Option<String>,
+    is_anonymous: bool,
 }
 
 /// The credentials of an HTTP address.
@@ -57,9 +73,10 @@ struct Login {
 /// Makes `folder` a bare copy of the branches and tags at `url`, or brings that copy up to date.
 /// Refs that were deleted there are pruned. It never prompts, speaks only git's own protocols, and
 /// gives up on a server that is silent for `timeout`.
-pub fn mirror(url: &str, folder: &Path, timeout: Duration) -> Result<()> {
+pub fn mirror(request: MirrorRequest<'_>, folder: &Path) -> Result<()> {
+    let url = request.url;
     let mirror_error = |why: String| Error::Mirror { url: without_credentials(url), why };
-    let remote = Remote::new(url, timeout).ok_or_else(|| mirror_error("that is no URL".into()))?;
+    let remote = Remote::new(request).ok_or_else(|| mirror_error("that is no URL".into()))?;
     let folder = &std::path::absolute(folder).at(folder)?;
     if folder.join(MARKER).is_file() {
         return remote.refresh(folder);
@@ -76,24 +93,28 @@ pub fn mirror(url: &str, folder: &Path, timeout: Duration) -> Result<()> {
     remote.run(remote.git().args(options).args(["--", &remote.url]).arg(&staged))?;
     // The URL is passed on each fetch, not stored.
     remote.run(remote.git_in(&staged).args(["config", "--remove-section", "remote.origin"]))?;
+    remote.pin_head(&staged)?;
     fs::write(staged.join(MARKER), "").at(&staged)?;
     fs::rename(&staged, folder).at(folder)
 }
 
 impl Remote {
-    fn new(url: &str, timeout: Duration) -> Option<Remote> {
+    fn new(
+        MirrorRequest { url, timeout, head, is_anonymous }: MirrorRequest<'_>,
+    ) -> Option<Remote> {
+        let head = head.map(str::to_owned);
+        let remote = |url, login| Some(Remote { url, login, timeout, head, is_anonymous });
         if url.is_empty() || url.starts_with('-') || url.contains(char::is_control) {
             return None;
         }
         let Some((scheme, user_info, address)) = split_user_info(url) else {
-            return Some(Remote { url: url.to_owned(), login: None, timeout });
+            return remote(url.to_owned(), None);
         };
         let mut parts = user_info.splitn(2, ':');
         let user = parts.next().unwrap_or_default();
         if !["http", "https"].iter().any(|http| http.eq_ignore_ascii_case(scheme)) {
             // Ssh needs the user, and takes no password.
-            let url = format!("{scheme}://{user}@{address}");
-            return Some(Remote { url, login: None, timeout });
+            return remote(format!("{scheme}://{user}@{address}"), None);
         }
         if percent_decode_str(user_info).any(|byte| byte.is_ascii_control()) {
             return None;
@@ -105,7 +126,24 @@ impl Remote {
             user: decode(user),
             password: parts.next().map(decode),
         };
-        Some(Remote { url: format!("{scheme}://{address}"), login: Some(login), timeout })
+        remote(format!("{scheme}://{address}"), Some(login))
+    }
+
+    fn pin_head(&self, folder: &Path) -> Result<()> {
+        let Some(head) = &self.head else { return Ok(()) };
+        let unknown = || Error::Mirror {
+            url: without_credentials(&self.url),
+            why: format!("it has no `{head}`"),
+        };
+        let commit =
+            crate::open(folder)?.and_then(|copy| copy.resolve(head).ok()).ok_or_else(unknown)?;
+        self.run(self.git_in(folder).args([
+            "update-ref",
+            "--no-deref",
+            "HEAD",
+            &commit.to_string(),
+        ]))
+        .map(drop)
     }
 
     fn refresh(&self, folder: &Path) -> Result<()> {
@@ -128,7 +166,9 @@ impl Remote {
         let heads = || listed.lines().filter_map(|line| line.strip_suffix(b"\tHEAD"));
         let mut targets = heads().filter_map(|head| head.strip_prefix(b"ref: "));
         let branch = targets.find(|target| target.starts_with(b"refs/heads/"));
-        if let Some(name) = branch.and_then(|branch| branch.to_os_str().ok()) {
+        if self.head.is_some() {
+            self.pin_head(folder)?;
+        } else if let Some(name) = branch.and_then(|branch| branch.to_os_str().ok()) {
             self.run(self.git_in(folder).args(["symbolic-ref", "HEAD"]).arg(name))?;
         } else if let Some(detached) = heads().find_map(ObjectId::from_hex) {
             fetch(&["HEAD"])?;
@@ -141,8 +181,8 @@ impl Remote {
     }
 
     fn git(&self) -> Command {
-        let mut command =
-            git_without_env(|name| !KEPT_VARIABLES.iter().any(|kept| name.starts_with(kept)));
+        let kept = if self.is_anonymous { &ANONYMOUS_VARIABLES[..] } else { &KEPT_VARIABLES };
+        let mut command = git_without_env(|name| !kept.iter().any(|kept| name.starts_with(kept)));
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         // The helper for HTTP outlives a git that is killed, unless it gives up by itself.
         command.args(["-c", &format!("http.lowSpeedTime={}", self.timeout.as_secs() + 1)]);
@@ -154,6 +194,12 @@ impl Remote {
             ("SSH_ASKPASS", "false"),
             ("SSH_ASKPASS_REQUIRE", "force"),
         ]);
+        if self.is_anonymous {
+            // The home folder has the user's configuration, and `.netrc`.
+            command.envs([("HOME", "/dev/null"), ("XDG_CONFIG_HOME", "/dev/null")]);
+            command.envs([("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_ALLOW_PROTOCOL", "git:http:https")]);
+            command.env_remove("NETRC").args(["-c", "http.followRedirects=false"]);
+        }
         if let Some(Login { origin, user, password }) = &self.login {
             // A password in the URL wins over the user's helpers. Without one, they come first.
             if password.is_some() {

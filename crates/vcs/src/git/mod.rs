@@ -11,6 +11,7 @@ mod process;
 mod refs;
 mod sandbox;
 mod stamps;
+pub(crate) mod submodules;
 mod supervised;
 mod tree;
 mod work_tree;
@@ -24,7 +25,8 @@ use srcdex_syntax::Encoding;
 use self::layout::Format;
 use crate::{
     Blame, BlameRequest, CancelToken, Commit, DiffRequest, Entry, Error, FileDiff, HeadStamp,
-    Location, LogRequest, ObjectId, ObjectReader, Ref, Repository, Result, TrackedPath, Visit,
+    Location, LogRequest, ObjectId, ObjectReader, Ref, Repository, Result, Submodule, TrackedPath,
+    Visit,
 };
 
 pub(crate) struct Git {
@@ -122,6 +124,18 @@ impl Repository for Git {
 
     fn files(&self, commit: ObjectId, folder: &[u8], visit: Visit<'_, Entry>) -> Result<()> {
         tree::files(self, commit, folder, visit)
+    }
+
+    fn submodules(&self, commit: ObjectId) -> Result<Vec<Submodule>> {
+        submodules::declared(self, commit)
+    }
+
+    fn open_submodule(&self, submodule: &Submodule) -> Option<Box<dyn Repository>> {
+        Some(Box::new(submodules::open(self, submodule)?))
+    }
+
+    fn submodule_storages(&self) -> Vec<PathBuf> {
+        submodules::storages(self)
     }
 
     fn sizes(&self, ids: &[ObjectId]) -> Result<Vec<Option<u64>>> {

@@ -44,6 +44,12 @@ pub(super) fn refs(git: &Git) -> u64 {
         add_loose_refs(&git.location.storage.join("refs").join(kind), &mut hasher);
     }
     add_packed_refs(git, &mut hasher);
+    // A fetch there may bring a commit that a revision pins.
+    for storage in super::submodules::storages(git) {
+        let storage = git.git_folder.join(storage);
+        add_loose_refs(&storage.join("refs"), &mut hasher);
+        add_content(read_head(&storage).as_deref(), &mut hasher);
+    }
     hasher.digest()
 }
 

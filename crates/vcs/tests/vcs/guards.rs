@@ -104,7 +104,7 @@ fn a_url_is_never_a_command() {
     let program = tripwire(&fixture);
     for url in [format!("ext::{program}"), format!("--upload-pack={program}")] {
         assert!(matches!(
-            mirror(&url, &fixture.beside("copy"), TIMEOUT),
+            mirror(copy_of(&url), &fixture.beside("copy")),
             Err(Error::Mirror { .. })
         ));
     }

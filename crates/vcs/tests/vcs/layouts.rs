@@ -99,11 +99,11 @@ fn stamps_change_when_refs_move() {
 fn a_mirror_follows_its_source() {
     let fixture = Fixture::new();
     let folder = fixture.beside("mirrors/copy");
-    mirror(&fixture.url(), &folder, TIMEOUT).unwrap();
+    mirror(copy_of(&fixture.url()), &folder).unwrap();
     fixture.commit("one", &[]);
     fixture.git(&["branch", "doomed"]);
     fixture.git(&["tag", "v1"]);
-    mirror(&fixture.url(), &folder, TIMEOUT).unwrap();
+    mirror(copy_of(&fixture.url()), &folder).unwrap();
     let names = || {
         open(&folder)
             .refs()
@@ -118,15 +118,15 @@ fn a_mirror_follows_its_source() {
     fixture.git(&["tag", "-d", "v1"]);
     fixture.git(&["branch", "-m", "trunk"]);
     fixture.git(&["commit", "--amend", "--allow-empty", "-m", "rewritten"]);
-    mirror(&fixture.url(), &folder, TIMEOUT).unwrap();
+    mirror(copy_of(&fixture.url()), &folder).unwrap();
     assert_eq!(names(), ["trunk"]);
     assert_eq!(messages(&*open(&folder)), ["rewritten"]);
     fixture.git(&["checkout", "--detach"]);
     fixture.commit("detached", &[]);
-    mirror(&fixture.url(), &folder, TIMEOUT).unwrap();
+    mirror(copy_of(&fixture.url()), &folder).unwrap();
     assert_eq!(messages(&*open(&folder)), ["detached", "rewritten"]);
 
-    let message = mirror(&fixture.url(), &fixture.root, TIMEOUT).unwrap_err().to_string();
+    let message = mirror(copy_of(&fixture.url()), &fixture.root).unwrap_err().to_string();
     assert!(message.contains("holds other files"), "{message}");
     let shown = srcdex_vcs::without_credentials("https://user:secret@example.org/a@b");
     assert_eq!(shown, "https://example.org/a@b");
@@ -140,9 +140,9 @@ fn a_mirror_follows_a_shallow_source() {
     let url = format!("file://{}", shallow.display());
     fixture.commit("one", &[]);
     fixture.git(&["clone", "--bare", "--depth=1", &fixture.url(), "../shallow"]);
-    mirror(&url, &folder, TIMEOUT).unwrap();
+    mirror(copy_of(&url), &folder).unwrap();
     ["two", "three"].iter().for_each(|message| _ = fixture.commit(message, &[]));
     git_in(&shallow, &["fetch", "--depth=1", &fixture.url(), "+main:main"]);
-    mirror(&url, &folder, TIMEOUT).unwrap();
+    mirror(copy_of(&url), &folder).unwrap();
     assert_eq!(messages(&*open(&folder)), ["three"]);
 }

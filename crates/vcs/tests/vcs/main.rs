@@ -13,7 +13,10 @@ use srcdex_vcs::{Commit, Commits, DiffRequest, FileDiff, LogRequest, ObjectId, R
 use tempfile::TempDir;
 
 /// How long a mirror's source may be silent.
-const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(60);
+fn copy_of(url: &str) -> srcdex_vcs::MirrorRequest<'_> {
+    let timeout = std::time::Duration::from_secs(60);
+    srcdex_vcs::MirrorRequest { url, timeout, head: None, is_anonymous: false }
+}
 
 /// A work tree called `work`, with room beside it.
 struct Fixture {

@@ -333,3 +333,26 @@ fn every_route_answers_as_if_an_unreadable_repository_were_not_there() {
     }
     assert!(problems.is_empty(), "{}", problems.join("\n"));
 }
+
+#[test]
+fn a_submodule_gets_no_credentials_unless_its_url_is_trusted() {
+    let forge = StandIn::start("github");
+    forge.tree.write("2/more.c", "");
+    let commit = forge.tree.commit("2", "Pin this");
+    forge.tree.git("2", &["update-server-info"]);
+    forge.tree.write("1/.gitmodules", "[submodule \"lib\"]\npath = lib\nurl = ../vault.git\n");
+    forge.tree.git("1", &["add", ".gitmodules"]);
+    forge.tree.git("1", &["update-index", "--add", "--cacheinfo", &format!("160000,{commit},lib")]);
+    forge.tree.git("1", &["commit", "--quiet", "-m", "Borrow"]);
+    forge.tree.git("1", &["update-server-info"]);
+
+    let tree = forge.mirror("skip = ['acme/vault']", false);
+    let untrusting = std::fs::read_to_string(tree.beside("site.toml")).unwrap();
+    let trusting = format!("submodule_urls = ['{}/acme']\n{untrusting}", forge.url);
+    for (text, found) in
+        [(&untrusting, ""), (&trusting, "/acme/open/lib/jewels.cc"), (&untrusting, "")]
+    {
+        tree.configure(text);
+        assert_eq!(tree.serve_forge().finds(ADMIN, "path:jewels").join(" "), found);
+    }
+}

@@ -2,27 +2,24 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use srcdex_access::Policy;
 use srcdex_api::Failure;
-use srcdex_forge::Listing;
+
 use srcdex_paths::real_path;
 use srcdex_reader::Index;
 use srcdex_source::to_slash_path;
-use srcdex_store::{ForgeOrigin, ProjectSource, Run, RunKind, Selection, forges_folder};
+use srcdex_store::{ProjectSource, Run, RunKind, Selection};
+
+mod remotes;
 
 use super::unused::{Applied, ProjectGlob};
 use super::{exclusions, runs};
 use crate::Update;
 use crate::configuration::{self, Configuration, ListedProject, Settings};
-use crate::forges::Forge;
-use crate::mirrors::{Mirror, without_credentials};
-use crate::update::folder_id;
 
-const DEFAULT_REFRESH: Duration = Duration::from_secs(15 * 60);
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+use crate::update::folder_id;
 
 /// What a run asks for, whatever its index holds.
 #[derive(Default)]
@@ -99,11 +96,16 @@ impl<'a> Builder<'a> {
         match (run.kind, self.named.and_then(|named| named.projects.as_ref())) {
             (RunKind::File, Some(projects)) => {
                 projects.iter().for_each(|project| self.add_listed(project));
+                for manifest in self.named.into_iter().flat_map(|named| &named.manifests) {
+                    self.add_manifest(manifest, indexed);
+                }
                 for forge in self.named.into_iter().flat_map(|named| &named.forges) {
                     self.add_forge(forge, indexed);
                 }
             }
-            (RunKind::File, None) => bail!("{file} has no [[projects]] or [[forges]]"),
+            (RunKind::File, None) => {
+                bail!("{file} has no [[projects]], [[forges]] or [[manifests]]")
+            }
             (_, Some(_)) => bail!("{file} names its own projects; give it without DIR"),
             (RunKind::Folder, None) => {
                 // An indexed project keeps its name. A new one is named for the link, not its
@@ -140,7 +142,7 @@ impl<'a> Builder<'a> {
         let request = &mut self.desired.request;
         match origin {
             configuration::Origin::Remote(url) => {
-                self.add_mirror(&mut project, url, "", Some(settings));
+                return self.add_mirror(project, remotes::Remote::at(url), Some(settings));
             }
             configuration::Origin::Folder { path, line } => {
                 match path.read_dir().and_then(|_| path.canonicalize()) {
@@ -158,92 +160,6 @@ impl<'a> Builder<'a> {
             }
         }
         self.add(project, Some(settings));
-    }
-
-    /// Makes `project` a mirror of `url`. `entry` is its table in the file.
-    fn add_mirror(
-        &mut self,
-        project: &mut ProjectSource,
-        url: &str,
-        version: &str,
-        entry: Option<&'a Settings>,
-    ) {
-        let setting =
-            |key: fn(&Settings) -> Option<Duration>| self.tables(entry).filter_map(key).last();
-        let mirror = Mirror {
-            project: project.name.clone(),
-            name: project.mirror_name(),
-            version: version.to_owned(),
-            url: url.to_owned(),
-            refresh: setting(|table| table.refresh).unwrap_or(DEFAULT_REFRESH),
-            timeout: setting(|table| table.timeout).unwrap_or(DEFAULT_TIMEOUT),
-        };
-        project.root = mirror.root(&self.directory);
-        project.remote = Some(without_credentials(url));
-        self.desired.request.mirrors.push(mirror);
-    }
-
-    /// Adds the repositories of the forge's last good listing. Without one, those that are
-    /// `indexed` stay as they are.
-    fn add_forge(&mut self, forge: &Forge, indexed: &[ProjectSource]) {
-        let site = &forge.site;
-        let folder = forges_folder(&self.directory);
-        let error_file = forge.error_file(&self.directory);
-        let request = &mut self.desired.request;
-        request.forges.push(forge.clone());
-        request.inputs.extend([Listing::file(&folder, site), error_file.clone()]);
-        request.inputs.extend(forge.token_file.clone());
-        let token = forge.token();
-        let error = token.clone().err().or(std::fs::read_to_string(error_file).ok());
-        let host = site.url.host_str().unwrap_or_default();
-        request
-            .failures
-            .extend(error.map(|reason| Failure { project: format!("forge {host}"), reason }));
-        let (Ok(token), Some(listing)) = (token, Listing::read(&folder, site)) else {
-            let is_its = |project: &&ProjectSource| {
-                project.forge.as_ref().is_some_and(|origin| origin.key.starts_with(&site.key()))
-            };
-            let reason = "its forge could not be listed".to_owned();
-            let failure = |project: &ProjectSource| Failure {
-                project: project.name.clone(),
-                reason: reason.clone(),
-            };
-            return request.failures.extend(indexed.iter().filter(is_its).map(failure));
-        };
-        let taken: HashSet<String> = requested_names(request).map(str::to_lowercase).collect();
-        for repository in listing.repositories.iter().filter(|repository| forge.wants(repository)) {
-            let name = format!("{}{}", forge.prefix, repository.name);
-            // An address must lead to one project, so no name may lie inside another.
-            let lowered = name.to_lowercase() + "/";
-            if lowered.match_indices('/').any(|(end, _)| taken.contains(&lowered[..end])) {
-                let notice = format!(
-                    "{name} of {host} is left out: another project has its name or its owner's; give the forge a `prefix`"
-                );
-                self.desired.notices.push(notice);
-                continue;
-            }
-            let origin = ForgeOrigin {
-                key: site.repository_key(repository.id),
-                files_url: site.files_url(repository),
-                is_fork: repository.is_fork,
-                is_archived: repository.is_archived,
-            };
-            let description = repository.description.clone();
-            let mut project = ProjectSource {
-                name,
-                description,
-                listed: true,
-                forge: Some(origin),
-                ..Default::default()
-            };
-            self.add_mirror(
-                &mut project,
-                &site.clone_url(repository, token.as_deref()),
-                &repository.pushed,
-                None,
-            );
-            self.add(project, None);
-        }
     }
 
     /// Configures `project`: by its own file, then the named file's top, then its `entry` there,
