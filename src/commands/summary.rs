@@ -27,9 +27,10 @@ pub fn log_event(event: &WatchEvent) {
         tracing::warn!("{damage}; the index was repaired");
     }
     summary.removed.iter().for_each(|name| tracing::info!("{name}: removed"));
+    let histories = summary.history_by_project();
     for project in &summary.projects {
         let mut changes = Vec::from_iter(file_changes(project));
-        let history = summary.history.iter().find(|history| history.project == project.name);
+        let history = histories.get(&project.name[..]);
         if let Some(HistorySummary { added: added @ 1.., .. }) = history {
             changes.push(counted(*added, "new commit"));
         }
@@ -65,6 +66,7 @@ pub fn print(summary: &UpdateSummary, directory: &Path, time: Duration) {
     if let Some(damage) = &summary.repaired {
         warn(format!("{damage}; the index was repaired"));
     }
+    let histories = summary.history_by_project();
     for project @ ProjectSummary { name, files, skips, revisions, .. } in &summary.projects {
         let changes = file_changes(project).unwrap_or("nothing changed".into());
         eprint_line(format!("{name}: {} ({changes})", counted(*files, "file")));
@@ -82,7 +84,7 @@ pub fn print(summary: &UpdateSummary, directory: &Path, time: Duration) {
             ));
         }
         revisions.iter().for_each(|revisions| print_revisions(name, revisions));
-        summary.history.iter().filter(|history| history.project == *name).for_each(print_history);
+        histories.get(&name[..]).copied().into_iter().for_each(print_history);
     }
     for (shortfall, count) in &summary.shortfalls {
         let files = counted(*count, "file");

@@ -1,6 +1,7 @@
 //! Queries see the files as they are now. Deadlines only end a test that would hang.
 
 mod interleaving;
+mod many;
 mod watcher;
 
 use std::fs::{self, File};

@@ -7,6 +7,7 @@ mod history;
 mod markdown;
 mod navigation;
 mod notices;
+mod projects;
 mod revisions;
 mod safety;
 mod searching;

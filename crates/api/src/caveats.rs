@@ -85,9 +85,12 @@ impl Failure {
     /// The reason for a mirror that waits for its first fetch.
     pub const FETCHING: &str = "its first fetch is not done yet";
 
-    /// Whether nothing is wrong, and the project only waits for its first fetch.
+    /// The reason for a project that a large first update has yet to reach.
+    pub const WAITING: &str = "it is not indexed yet";
+
+    /// Whether nothing is wrong, and the project only waits for its turn.
     pub fn is_pending(&self) -> bool {
-        self.reason == Failure::FETCHING
+        self.reason == Failure::FETCHING || self.reason == Failure::WAITING
     }
 
     /// All of `failures` on one line, if there are any.

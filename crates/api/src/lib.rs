@@ -16,6 +16,7 @@ pub mod files;
 pub mod grep;
 pub mod history;
 pub mod host;
+pub mod layout;
 pub mod navigation;
 pub mod patch;
 mod rows;

@@ -1,10 +1,11 @@
 //! Naming the part of an index that a request is about.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
+
+use crate::layout::NameSet;
 
 /// Where a request looks. The default is every project, as it was last indexed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -76,7 +77,7 @@ pub fn is_within(path: &[u8], folder: &[u8]) -> bool {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct WorkingFolder {
     /// The projects of the tree.
-    pub projects: BTreeSet<String>,
+    pub projects: NameSet,
     /// Whether the tree has a folder for each project. Otherwise it is a project's own folder.
     pub is_folder_of_projects: bool,
     /// From the top of the tree, with a final slash unless it is empty.
@@ -86,7 +87,7 @@ pub struct WorkingFolder {
 impl WorkingFolder {
     /// A path relative to this folder if it is in the same tree, and else `project/path`.
     pub fn show(&self, project: &str, path: &[u8]) -> Vec<u8> {
-        let is_in_tree = self.projects.contains(project);
+        let is_in_tree = self.projects.get(project).is_some();
         let from_top = match is_in_tree && !self.is_folder_of_projects {
             true => path.to_vec(),
             false => [project.as_bytes(), b"/", path].concat(),

@@ -13,13 +13,14 @@ use crate::history::{
     Blame, BlameRequest, DiffRequest, DiffSummary, FileDiff, FollowRequest, Followed, LogEntry,
     LogRequest, LogSummary, Ref, Version,
 };
+use crate::layout::Layout;
 use crate::navigation::{
     BuildStep, CallPathRequest, CallRequest, CallTree, DefinitionRequest, Hierarchy, Question,
     Reference, ReferenceRequest, ReferenceSummary, Resolution, SymbolRequest, Symbols, Trace,
     TraceRequest,
 };
 use crate::search::{FileMatch, Lines, LinesRequest, SearchRequest, SearchSummary};
-use crate::status::{Projects, Status, StatusRequest};
+use crate::status::{ProjectPage, ProjectQuery, Projects, Status, StatusRequest};
 use crate::{CancelToken, FileRef, ProjectPath, Result, Scope};
 
 /// Receives the items of a streamed answer, in order. Breaking ends the request early, which may
@@ -45,6 +46,10 @@ pub trait Service: Send + Sync {
 
     /// The projects in `scope`. It reads only the manifest, unless the scope has a revision.
     fn projects(&self, scope: &Scope) -> Result<Projects>;
+    /// Some of the projects that match a text.
+    fn find_projects(&self, query: &ProjectQuery) -> Result<ProjectPage>;
+    /// The names of the projects in `scope`, and where they are.
+    fn layout(&self, scope: &Scope) -> Result<Layout>;
     /// What the index holds of each project, and what it skipped.
     fn status(&self, request: &StatusRequest) -> Result<Status>;
 

@@ -39,6 +39,36 @@ pub struct ProjectInfo {
     pub forge: Option<ForgeInfo>,
 }
 
+/// Asks for one page of the list of projects.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ProjectQuery {
+    /// Only those whose name, description or groups have each of its words, in any case.
+    pub text: String,
+    pub start: usize,
+    pub limit: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ProjectPage {
+    /// Ascending by name.
+    pub projects: Vec<ProjectInfo>,
+    /// How many match.
+    pub matches: usize,
+    /// How many there are, whether or not they match.
+    pub total: usize,
+    /// The groups of all those.
+    pub groups: Vec<String>,
+}
+
+impl ProjectPage {
+    /// The scope of just its projects. None if it has none, since an empty scope means all.
+    pub fn scope(&self) -> Option<Scope> {
+        let projects: Vec<String> =
+            self.projects.iter().map(|project| project.name.clone()).collect();
+        (!projects.is_empty()).then(|| Scope { projects, ..Scope::default() })
+    }
+}
+
 /// The repository of a forge that a project mirrors.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ForgeInfo {
@@ -56,6 +86,7 @@ impl ProjectInfo {
         });
         marks.flatten().collect()
     }
+
     /// The folder that was named to index it: its root, or the folder of projects.
     pub fn source_folder(&self) -> Option<&Path> {
         let root = self.root.as_deref()?;
@@ -63,9 +94,8 @@ impl ProjectInfo {
     }
 }
 
-/// Serde refuses a path that is not UTF-8.
 /// A path as bytes, since it may not be UTF-8.
-mod path_bytes {
+pub(crate) mod path_bytes {
     use std::path::PathBuf;
 
     use bstr::ByteVec;

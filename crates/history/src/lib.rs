@@ -14,6 +14,7 @@ mod line_map;
 mod links;
 mod log;
 mod matching;
+mod prefilter;
 mod reach;
 mod renames;
 mod revision;

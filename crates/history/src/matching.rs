@@ -13,6 +13,7 @@ use srcdex_store::history::{Checkout, Graph, StoredRepository, TextBlock};
 use srcdex_vcs::{Commit, ObjectId};
 
 use super::checkout::{ProjectRepo, innermost_checkout};
+use super::prefilter::Prefilter;
 use super::reach;
 use super::text::{HistoryPredicate, searched_text};
 
@@ -89,9 +90,13 @@ impl<'a> HistoryHits<'a> {
         let mut wanted = Vec::new();
         let catalog = history.catalog()?;
         let mut positions = HashMap::new();
+        let mut prefilter = Prefilter::new(history, &predicates, projects.len())?;
         for project in projects {
             if index.withholds_history(*project)? {
                 hits.notices.push(WITHHELD);
+                continue;
+            }
+            if prefilter.rules_out(project.name()) {
                 continue;
             }
             let is_off = project.source().no_history;
@@ -133,7 +138,7 @@ impl<'a> HistoryHits<'a> {
             .extend(wanted.iter().any(|(stored, _)| stored.boundary != 0).then_some(SHALLOW));
         hits.notices.sort_unstable();
         hits.notices.dedup();
-        if wanted.is_empty() && hits.notices.is_empty() {
+        if wanted.is_empty() && hits.notices.is_empty() && !prefilter.has_skipped_commits {
             hits.notices.push(NO_VERSION_CONTROL);
         }
         let repositories = parallel::map(index.threads(), wanted.len(), |position| {
@@ -146,6 +151,18 @@ impl<'a> HistoryHits<'a> {
     /// Whether the query has no `hist:`.
     pub fn is_unused(&self) -> bool {
         self.predicates.is_empty()
+    }
+
+    /// Whether a predicate matches no commit of `project`.
+    pub fn rules_out(&self, predicate: usize, project: Project<'_>) -> bool {
+        let has_matches = |start: &Start| {
+            let (_, matches) = &self.repositories[start.repository];
+            matches.touches.get(predicate).is_some_and(|touches| !touches.is_empty())
+        };
+        let starts = self.trees.get(&project.tree).map(|(_, starts)| starts);
+        starts.is_none_or(|starts| {
+            self.revisions.is_empty() && !starts.iter().flatten().any(has_matches)
+        })
     }
 
     /// Whether a predicate matches some commit of `file`.

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use fixedbitset::FixedBitSet;
 use srcdex_query::{Pattern, TermMatcher, find_phrases, is_history_stop_word, may_be_commit_id};
 use srcdex_reader::{Error, Index, Result};
-use srcdex_store::history::{Graph, TextBlock};
+use srcdex_store::history::{Graph, TermHash, TextBlock};
 use srcdex_syntax::words;
 use srcdex_vcs::{Commit, Signature};
 
@@ -117,6 +117,17 @@ impl HistoryPredicate {
             }
         };
         Ok(HistoryPredicate { terms, slop, id_prefix })
+    }
+
+    /// The terms that every matching commit has.
+    pub(super) fn required_terms(&self) -> Vec<TermHash> {
+        let terms = self.terms.iter().flatten().filter_map(|predicate| match predicate {
+            TermPredicate::Equal(term) if self.id_prefix.is_none() => {
+                Some(TermHash::of(term.as_bytes()))
+            }
+            _ => None,
+        });
+        terms.collect()
     }
 
     /// The commits that match, reachable or not.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use indicatif::HumanDuration;
 use srcdex_api::Failure;
 use srcdex_reader::{Index, Result};
-use srcdex_store::Store;
+use srcdex_store::{StateCache, Store};
 
 use crate::plan::is_in_tree_of;
 use crate::update::{draft, is_behind, update_fetched};
@@ -41,13 +41,16 @@ pub fn may_write(directory: &Path) -> bool {
 /// A watch of every tree of the index.
 pub fn watch(directory: &Path) -> Watch {
     let planned = directory.to_owned();
-    Watch::new(directory, Arc::new(move || request(&planned)), RESCAN_INTERVAL)
+    let cache = StateCache::default();
+    let shared = cache.clone();
+    Watch::new(directory, Arc::new(move || request(&planned, &shared)), RESCAN_INTERVAL, cache)
 }
 
 /// Compares every tree with the index, and opens it with what has changed. If another process is
 /// writing the index, the changes go into a draft.
 pub fn compare_and_open(directory: &Path) -> Result<Index> {
-    let mut request = match request(directory) {
+    let cache = StateCache::default();
+    let mut request = match request(directory, &cache) {
         Ok(request) => request,
         Err(reason) => return Ok(Index::open(directory)?.with_stale_reason(&reason)),
     };
@@ -56,10 +59,10 @@ pub fn compare_and_open(directory: &Path) -> Result<Index> {
             summary.failures.iter().any(|failure| failure.project == project.name)
         });
         if request.projects.is_empty() {
-            return Index::open(directory);
+            return Ok(Index::for_readers(cache.open(directory)?.into()));
         }
     }
-    let published = Arc::new(Store::open(directory)?);
+    let published = Arc::new(cache.open(directory)?);
     Ok(match draft(&published, &request) {
         Ok((store, _)) => Index::for_readers(store.into()),
         Err(error) => Index::for_readers(published).with_stale_reason(&error.to_string()),
@@ -88,9 +91,9 @@ pub fn open_with_age(directory: &Path, places: &[&Path]) -> Result<Index> {
 
 /// All that the index's runs ask for, except their mirrors. A run that cannot be planned fails its
 /// projects, and leaves the others alone.
-fn request(directory: &Path) -> std::result::Result<Update, String> {
-    let mut total = Update { cause: Cause::Query, ..Update::default() };
-    for plan in Plan::stored(directory).map_err(|error| format!("{error:#}"))? {
+fn request(directory: &Path, cache: &StateCache) -> std::result::Result<Update, String> {
+    let mut total = Update { cause: Cause::Query, cache: cache.clone(), ..Update::default() };
+    for plan in Plan::stored(directory, cache).map_err(|error| format!("{error:#}"))? {
         let request = plan.request().unwrap_or_else(|reason| {
             let projects = indexed_projects(directory).into_iter();
             let owned = projects.filter(|project| plan.owns(project));

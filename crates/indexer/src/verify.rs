@@ -21,7 +21,7 @@ pub fn verify(directory: &Path) -> Result<Verification> {
     loop {
         let manifest = Store::read_manifest(directory)?;
         let mut paths = srcdex_store::root_paths(directory);
-        paths.extend(srcdex_store::file_paths(directory, &manifest));
+        paths.extend(srcdex_store::file_paths(directory, &manifest, &Default::default()));
         let check = |file: usize| Ok(srcdex_store::verify_file(&paths[file]));
         let mut verification = Verification::default();
         for outcome in parallel::map(parallel::cores(), paths.len(), check)? {

@@ -18,7 +18,7 @@ impl Buffers {
         let mut previous = std::mem::take(&mut self.0);
         for Buffer { file, text } in buffers {
             index.check_cancelled()?;
-            let project = index.projects().find(|project| project.name() == file.project);
+            let project = index.project(&file.project);
             let passage = match (previous.remove(file), project) {
                 (_, None) => None,
                 (Some((old_text, passage)), _) if old_text == *text => Some(passage),

@@ -167,7 +167,7 @@ impl<'a> Corpus<'a> for IndexCorpus<'a> {
     }
 
     fn project(&self, name: &str) -> Result<Option<Project<'a>>> {
-        let project = self.index.projects().find(|project| project.name() == name);
+        let project = self.index.project(name);
         project.zip(self.revision).map_or(Ok(project), |(project, revision)| project.at(revision))
     }
 }

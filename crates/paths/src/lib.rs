@@ -2,10 +2,11 @@
 //! and as `project/path` elsewhere. The command line, MCP and LSP share this.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use srcdex_api::files::{PathInfo, PathKind};
-use srcdex_api::status::{ProjectInfo, Projects};
+use srcdex_api::layout::{Layout, SourceTree};
 use srcdex_api::{
     Caveats, Error, ErrorKind, Failure, FileRef, Gap, ProjectPath, Result, Scope, Service,
     WorkingFolder,
@@ -17,8 +18,8 @@ pub struct Viewpoint<'a> {
     pub service: &'a dyn Service,
     /// The user's folder within an indexed tree.
     pub working_folder: WorkingFolder,
-    /// The projects that have `revision`, ascending by name.
-    projects: Vec<ProjectInfo>,
+    /// With the projects that have `revision`.
+    trees: Arc<Vec<SourceTree>>,
     failures: Vec<Failure>,
     revision: Option<String>,
     /// Absolute, and without links. None for a user on another machine.
@@ -32,15 +33,15 @@ impl<'a> Viewpoint<'a> {
         current: Option<&'a Path>,
         revision: Option<&str>,
     ) -> Result<Viewpoint<'a>> {
-        let Projects { mut projects, failures, .. } = service.projects(&Scope::default())?;
-        let working_folder = current.and_then(|current| working_folder(&projects, current));
+        let Layout { mut trees, failures } = service.layout(&Scope::default())?;
+        let working_folder = current.and_then(|current| working_folder(&trees, current));
         let working_folder = working_folder.unwrap_or_default();
         let revision = revision.map(str::to_owned);
         if revision.is_some() {
             let scope = Scope { revision: revision.clone(), ..Scope::default() };
-            projects = service.projects(&scope)?.projects;
+            trees = service.layout(&scope)?.trees;
         }
-        Ok(Viewpoint { service, projects, failures, revision, current, working_folder })
+        Ok(Viewpoint { service, trees, failures, revision, current, working_folder })
     }
 
     /// `file` in this viewpoint's revision.
@@ -71,7 +72,7 @@ impl<'a> Viewpoint<'a> {
 
     /// The root folder of every project.
     pub fn all_projects(&self) -> Vec<ProjectPath> {
-        self.projects.iter().map(|project| ProjectPath::new(&project.name, b"")).collect()
+        roots_of(self.trees.iter())
     }
 
     /// Whether the current folder is in an indexed tree.
@@ -161,29 +162,42 @@ impl<'a> Viewpoint<'a> {
 
     /// Maps an absolute path into the innermost project that holds it, or else to those below it.
     fn on_disk(&self, path: &Path) -> Vec<ProjectPath> {
-        let roots = || {
-            self.projects.iter().filter_map(|project| Some((&project.name, project.root.as_ref()?)))
-        };
-        let inside = roots().filter_map(|(name, root)| relative(name, path, root));
+        let holders = self.trees.iter().flat_map(|tree| tree.holders(path));
+        let inside = holders.filter_map(|(name, root)| relative(name, path, &root));
         if let Some(innermost) = inside.min_by_key(|inside| inside.path.len()) {
             return vec![innermost];
         }
-        let below = roots().filter(|(_, root)| root.starts_with(path));
-        below.map(|(name, _)| ProjectPath::new(name, b"")).collect()
+        let is_below = |tree: &&SourceTree| {
+            tree.folder.as_ref().is_some_and(|folder| folder.starts_with(path))
+        };
+        roots_of(self.trees.iter().filter(is_below))
     }
 
     /// Reads `project/path`. A user on another machine may leave out the name of an only project.
     fn by_project_name(&self, typed: &Path) -> Vec<ProjectPath> {
         let typed = normalised(typed.strip_prefix("/").unwrap_or(typed));
-        let mut names = self.projects.iter().map(|project| &project.name);
-        match (names.find_map(|name| relative(name, &typed, Path::new(name))), &self.projects[..]) {
+        let named = typed.ancestors().find_map(|start| {
+            let name = Vec::from_iter(start.iter().map(|part| part.to_string_lossy())).join("/");
+            let name = self.trees.iter().find_map(|tree| tree.projects.get(&name))?;
+            relative(name, &typed, start)
+        });
+        let first_two = self.trees.iter().flat_map(|tree| tree.projects.iter()).take(2);
+        match (named, &Vec::from_iter(first_two)[..]) {
             (Some(path), _) => vec![path],
             (None, _) if self.current.is_some() => Vec::new(),
-            (None, [only]) => Vec::from_iter(relative(&only.name, &typed, Path::new(""))),
+            (None, [only]) => Vec::from_iter(relative(only, &typed, Path::new(""))),
             (None, _) if typed.as_os_str().is_empty() => self.all_projects(),
             (None, _) => Vec::new(),
         }
     }
+}
+
+/// The root folder of each project of `trees`, ascending.
+fn roots_of<'t>(trees: impl Iterator<Item = &'t SourceTree>) -> Vec<ProjectPath> {
+    let names = trees.flat_map(|tree| tree.projects.iter());
+    let mut roots = Vec::from_iter(names.map(|name| ProjectPath::new(name, b"")));
+    roots.sort();
+    roots
 }
 
 fn error(kind: ErrorKind, typed: &Path, reason: &str) -> Error {
@@ -191,20 +205,14 @@ fn error(kind: ErrorKind, typed: &Path, reason: &str) -> Error {
 }
 
 /// The innermost indexed tree that holds `current`.
-fn working_folder(projects: &[ProjectInfo], current: &Path) -> Option<WorkingFolder> {
-    let around = projects
-        .iter()
-        .filter(|project| project.source_folder().is_some_and(|tree| current.starts_with(tree)));
-    let innermost = around.max_by_key(|project| project.source_folder())?;
-    let mut path = relative(&innermost.name, current, innermost.source_folder()?)?.path;
+fn working_folder(trees: &[SourceTree], current: &Path) -> Option<WorkingFolder> {
+    let is_around =
+        |tree: &&SourceTree| tree.folder.as_ref().is_some_and(|folder| current.starts_with(folder));
+    let innermost = trees.iter().filter(is_around).max_by_key(|tree| &tree.folder)?;
+    let mut path = relative("", current, innermost.folder.as_ref()?)?.path;
     path.extend((!path.is_empty()).then_some(b'/'));
-    let in_tree =
-        projects.iter().filter(|project| project.source_folder() == innermost.source_folder());
-    Some(WorkingFolder {
-        projects: in_tree.map(|project| project.name.clone()).collect(),
-        is_folder_of_projects: innermost.is_discovered,
-        path,
-    })
+    let is_folder_of_projects = innermost.is_folder_of_projects;
+    Some(WorkingFolder { projects: innermost.projects.clone(), is_folder_of_projects, path })
 }
 
 /// `path` within the project whose folder is `root`, if it lies there.

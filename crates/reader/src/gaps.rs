@@ -47,7 +47,9 @@ impl Index {
             reason: self.redacted(reason, UPDATE_FAILED),
         };
         let recorded = &self.store.manifest.failures;
-        let seen = recorded.iter().filter(|(name, _)| scope.is_whole || scope.sees(name));
+        let is_seen =
+            |name: &str| scope.is_whole || scope.sees_all() || self.position_of(name).is_some();
+        let seen = recorded.iter().filter(|(name, _)| is_seen(name));
         let mut failures: Vec<_> = seen.map(|(name, reason)| failure((name, reason))).collect();
         if let Some(reason) = &scope.stale_reason {
             let names = self.projects().map(|project| project.name());
@@ -81,7 +83,7 @@ impl Index {
         is_wanted: impl Fn(Project<'_>, &Skip) -> bool,
     ) -> Result<Caveats> {
         let wholes = subtrees.iter().filter(|subtree| subtree.path.is_empty());
-        let covers_all = wholes.count() >= self.projects().count();
+        let covers_all = wholes.count() >= self.project_count();
         let mut gaps = self.stale_caveats(|name| {
             covers_all || subtrees.iter().any(|subtree| subtree.project.name() == name)
         });

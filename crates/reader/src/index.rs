@@ -1,11 +1,13 @@
 //! An open index, and the way from its files to their content.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use srcdex_api::files::FileFormat;
+use srcdex_api::layout::SourceTree;
 use srcdex_store::segment::{Blob, Segment, View};
 use srcdex_store::{BlobAddress, Links, Store, StoredSettings};
 
@@ -22,13 +24,32 @@ const MIN_MICROSECONDS_PER_THREAD: usize = 150;
 pub struct Index {
     pub(crate) store: Arc<Store>,
     pub(crate) scope: Scope,
-    /// One for each snapshot.
-    pub(crate) languages: Arc<[OnceLock<Vec<u8>>]>,
+    pub(crate) derived: Arc<Derived>,
     pub(crate) threads: usize,
-    /// A cache of the project names that access rules no longer cover. `None` if they are
-    /// unreadable.
-    pub(crate) retired: Arc<OnceLock<Option<BTreeSet<String>>>>,
 }
+
+/// What is worked out once for each state.
+pub(crate) struct Derived {
+    /// The number of each project's first tree.
+    first_trees: Vec<u32>,
+    /// One for each snapshot.
+    languages: Vec<OnceLock<Vec<u8>>>,
+    /// The project names that access rules no longer cover. `None` if they are unreadable.
+    retired: OnceLock<Option<BTreeSet<String>>>,
+    pub trees: OnceLock<Arc<Vec<SourceTree>>>,
+    /// `None` if some snapshot is unreadable.
+    spans: OnceLock<Option<Vec<TreeSpan>>>,
+}
+
+/// The blobs of one segment among which a tree has content.
+struct TreeSpan {
+    tree: usize,
+    position: usize,
+    blobs: Range<u32>,
+}
+
+/// Fewer trees than this are simply asked one by one.
+const MANY_TREES: usize = 64;
 
 /// A file's content: one blob of a segment.
 pub struct Content<'a> {
@@ -68,15 +89,25 @@ impl Index {
     /// An index on all of `store`, even the projects that are withheld from readers.
     pub fn new(store: Arc<Store>, threads: usize) -> Index {
         let languages = store.snapshots.iter().map(|_| OnceLock::new()).collect();
-        let retired = Arc::default();
-        Index { store, scope: Scope::default(), languages, threads, retired }
+        let mut first_trees = vec![0];
+        for entry in &store.manifest.projects {
+            first_trees.push(first_trees[first_trees.len() - 1] + entry.snapshots.len() as u32);
+        }
+        let derived = Derived {
+            first_trees,
+            languages,
+            retired: OnceLock::new(),
+            trees: OnceLock::new(),
+            spans: OnceLock::new(),
+        };
+        Index { store, scope: Scope::default(), derived: Arc::new(derived), threads }
     }
 
     /// Whether `project` reuses the name of an earlier folder, so that an access rule with that
     /// name was not written for it. True if the list of such names cannot be read.
     pub fn has_reused_name(&self, project: Project<'_>) -> bool {
         let read = || StoredSettings::read(&self.store.directory).ok().map(|stored| stored.retired);
-        let retired = || self.retired.get_or_init(read).as_ref();
+        let retired = || self.derived.retired.get_or_init(read).as_ref();
         project.source().discovered && retired().is_none_or(|names| names.contains(project.name()))
     }
 
@@ -99,7 +130,7 @@ impl Index {
 
     /// A cache for the language code of each file of `project`, which all handles share.
     pub fn language_cache(&self, project: Project<'_>) -> &OnceLock<Vec<u8>> {
-        &self.languages[project.tree as usize]
+        &self.derived.languages[project.tree as usize]
     }
 
     /// The limit on threads for one request.
@@ -120,26 +151,66 @@ impl Index {
 
     /// The projects, ascending by name.
     pub fn projects(&self) -> impl Iterator<Item = Project<'_>> {
-        let mut first_snapshot = 0;
-        self.store.manifest.projects.iter().filter_map(move |entry| {
-            let tree = first_snapshot;
-            first_snapshot += entry.snapshots.len();
-            let state = entry.snapshots.first()?;
-            if !self.scope.sees(&entry.source.name) {
-                return None;
-            }
-            let snapshots = &self.store.snapshots[tree..first_snapshot];
-            Some(Project {
-                tree: tree as u32,
-                entry,
-                state,
-                snapshot: &snapshots[0],
-                only: None,
-                first_tree: tree as u32,
-                snapshots,
-                is_stale: self.store.manifest.failures.contains_key(&entry.source.name),
-            })
+        self.positions().filter_map(|position| self.project_at(position))
+    }
+
+    /// How many projects it has.
+    pub fn project_count(&self) -> usize {
+        self.positions().len()
+    }
+
+    /// The project called `name`.
+    pub fn project(&self, name: &str) -> Option<Project<'_>> {
+        self.project_at(self.position_of(name)?)
+    }
+
+    /// The project at a position of the manifest, whether or not this handle sees it.
+    #[inline]
+    pub(crate) fn project_at(&self, position: usize) -> Option<Project<'_>> {
+        let Store { manifest, snapshots, .. } = &*self.store;
+        let entry = &manifest.projects[position];
+        let tree = self.derived.first_trees[position];
+        let snapshots = &snapshots[tree as usize..self.derived.first_trees[position + 1] as usize];
+        Some(Project {
+            tree,
+            entry,
+            state: entry.snapshots.first()?,
+            snapshot: snapshots.first()?,
+            only: None,
+            first_tree: tree,
+            snapshots,
+            is_stale: manifest.failures.contains_key(&entry.source.name),
         })
+    }
+
+    /// At least those of `projects` that have content among `blobs(position)`, ascending, of some segment.
+    pub fn projects_with<'p, 'b>(
+        &self,
+        projects: &[Project<'p>],
+        blobs: impl Fn(usize) -> &'b [u32],
+    ) -> Vec<Project<'p>> {
+        let spans = || self.derived.spans.get_or_init(|| self.tree_spans().ok()).as_ref();
+        let Some(spans) = (projects.len() >= MANY_TREES).then(spans).flatten() else {
+            return projects.to_vec();
+        };
+        let mut trees = FixedBitSet::with_capacity(self.store.snapshots.len());
+        for span in spans {
+            let blobs = blobs(span.position);
+            let first = blobs.get(blobs.partition_point(|&blob| blob < span.blobs.start));
+            trees.extend(first.filter(|&blob| span.blobs.contains(blob)).map(|_| span.tree));
+        }
+        projects.iter().filter(|project| trees[project.tree as usize]).copied().collect()
+    }
+
+    fn tree_spans(&self) -> Result<Vec<TreeSpan>> {
+        let mut spans = Vec::new();
+        for (tree, snapshot) in self.store.snapshots.iter().enumerate() {
+            for links in snapshot.links()? {
+                let position = self.store.segment_position(snapshot, links.segment)?;
+                spans.push(TreeSpan { tree, position, blobs: links.blobs() });
+            }
+        }
+        Ok(spans)
     }
 
     /// The files of `project` whose content is among `blobs(position)`, ascending, of some segment.

@@ -10,6 +10,7 @@ pub mod gaps;
 mod includes;
 mod index;
 mod key;
+pub mod layout;
 pub mod mirrors;
 pub mod parallel;
 mod project;

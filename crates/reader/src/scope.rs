@@ -9,13 +9,13 @@ use srcdex_api::Budget;
 use srcdex_vcs::CancelToken;
 
 use crate::withheld::HiddenLocations;
-use crate::{Error, Index, Project, Result};
+use crate::{Error, Index, Result};
 
 /// What one handle on an index may do.
 #[derive(Clone, Default)]
 pub(crate) struct Scope {
-    /// The names, ascending, of the projects that it sees. `None` stands for all.
-    projects: Option<Arc<[String]>>,
+    /// The positions in the manifest, ascending, of the projects that it sees. `None` stands for all.
+    projects: Option<Arc<[usize]>>,
     /// Whether `projects` leaves out only withheld projects. Their failures are still reported.
     pub is_whole: bool,
     /// The projects whose existence must not be revealed.
@@ -36,25 +36,39 @@ struct MemoryBudget {
 
 /// The projects that someone may not read.
 pub(crate) struct HiddenProjects {
-    /// Ascending.
-    names: Vec<String>,
+    /// The positions of all others, ascending.
+    readable: Arc<[usize]>,
     pub locations: OnceLock<HiddenLocations>,
 }
 
 impl HiddenProjects {
-    pub(crate) fn has(&self, project: &str) -> bool {
-        self.names.binary_search_by(|name| name[..].cmp(project)).is_ok()
+    pub(crate) fn has(&self, position: usize) -> bool {
+        self.readable.binary_search(&position).is_err()
     }
 }
 
 impl Scope {
-    pub fn sees(&self, project: &str) -> bool {
-        let names = self.projects.as_ref();
-        names.is_none_or(|names| names.binary_search_by(|name| name[..].cmp(project)).is_ok())
+    pub fn sees_all(&self) -> bool {
+        self.projects.is_none()
     }
 }
 
 impl Index {
+    /// The positions in the manifest of its projects, ascending.
+    #[inline]
+    pub(crate) fn positions(&self) -> impl ExactSizeIterator<Item = usize> {
+        let seen = self.scope.projects.as_deref();
+        let count = seen.map_or(self.store.manifest.projects.len(), <[usize]>::len);
+        (0..count).map(move |rank| seen.map_or(rank, |seen| seen[rank]))
+    }
+
+    /// The position in the manifest of its project called `name`.
+    pub(crate) fn position_of(&self, name: &str) -> Option<usize> {
+        let is_seen = |position: &usize| {
+            self.scope.projects.as_ref().is_none_or(|seen| seen.binary_search(position).is_ok())
+        };
+        self.store.manifest.position(name).filter(is_seen)
+    }
     /// The same state, on which work keeps within `budget`.
     pub fn with_budget(&self, budget: Budget) -> Index {
         let memory = |limit| Arc::new(MemoryBudget { limit, used: AtomicUsize::new(0) });
@@ -65,13 +79,14 @@ impl Index {
         index
     }
 
-    /// The same state, as if it held only the projects that `keep` accepts.
-    pub fn restricted(&self, keep: impl Fn(Project<'_>) -> bool) -> Index {
-        let kept = self.projects().filter(|&project| keep(project));
-        let names: Arc<[String]> = kept.map(|project| project.name().to_owned()).collect();
+    /// The same state, as if it held only those of its projects that `names` has.
+    pub fn restricted<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Index {
+        let mut kept = Vec::from_iter(names.into_iter().filter_map(|name| self.position_of(name)));
+        kept.sort_unstable();
+        kept.dedup();
         let manifest = &self.store.manifest;
-        let is_all = names.len() == manifest.projects.len() && manifest.failures.is_empty();
-        let projects = (!is_all).then_some(names);
+        let is_all = kept.len() == manifest.projects.len() && manifest.failures.is_empty();
+        let projects = (!is_all).then(|| kept.into());
         Index { scope: Scope { projects, is_whole: false, ..self.scope.clone() }, ..self.clone() }
     }
 
@@ -81,7 +96,9 @@ impl Index {
         if withheld.is_empty() {
             return self;
         }
-        let mut index = self.permitted(|project| !withheld.contains(project.name()));
+        let mut index = self.permitted(
+            self.projects().map(|project| project.name()).filter(|name| !withheld.contains(*name)),
+        );
         index.scope.redacts_failures = false;
         index.scope.is_whole = true;
         index
@@ -90,12 +107,12 @@ impl Index {
     /// Like [`Index::restricted`], for a user who may not read the other projects. Their terms
     /// never influence an answer, and the history of a repository that holds one of them is
     /// withheld.
-    pub fn permitted(&self, keep: impl Fn(Project<'_>) -> bool) -> Index {
-        let mut index = self.restricted(keep);
-        let indexed = self.store.manifest.projects.iter().map(|entry| &entry.source.name);
-        let names: Vec<String> = indexed.filter(|name| !index.scope.sees(name)).cloned().collect();
-        let hidden = HiddenProjects { names, locations: OnceLock::new() };
-        index.scope.hidden = (!hidden.names.is_empty()).then(|| Arc::new(hidden));
+    pub fn permitted<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Index {
+        let mut index = self.restricted(names);
+        let count = self.store.manifest.projects.len();
+        let readable = index.scope.projects.clone().filter(|readable| readable.len() < count);
+        index.scope.hidden = readable
+            .map(|readable| Arc::new(HiddenProjects { readable, locations: OnceLock::new() }));
         index.scope.redacts_failures = true;
         index
     }
@@ -137,7 +154,7 @@ impl Index {
     /// The positions of the segments that may hold content of its projects, at any revision.
     pub fn visible_segments(&self) -> Result<FixedBitSet> {
         if self.scope.projects.is_some() {
-            return self.segments_of(|project| self.scope.sees(project));
+            return self.segments_of(self.positions());
         }
         let mut positions = FixedBitSet::with_capacity(self.store.segments.len());
         positions.insert_range(..);
@@ -146,19 +163,25 @@ impl Index {
 
     /// The positions of the segments that hold content of a project that it may not read.
     pub fn segments_with_hidden(&self) -> Result<FixedBitSet> {
-        let hidden = self.scope.hidden.as_ref();
-        self.segments_of(|project| hidden.is_some_and(|hidden| hidden.has(project)))
+        let all = 0..self.store.manifest.projects.len();
+        self.segments_of(
+            self.scope
+                .hidden
+                .iter()
+                .flat_map(|hidden| all.clone().filter(|&position| hidden.has(position))),
+        )
     }
 
-    fn segments_of(&self, is_wanted: impl Fn(&str) -> bool) -> Result<FixedBitSet> {
+    /// `projects` are positions in the manifest.
+    fn segments_of(&self, projects: impl Iterator<Item = usize>) -> Result<FixedBitSet> {
         let mut positions = FixedBitSet::with_capacity(self.store.segments.len());
-        let mut snapshots = self.store.snapshots.iter();
-        for entry in &self.store.manifest.projects {
-            let is_wanted = is_wanted(&entry.source.name);
-            for snapshot in snapshots.by_ref().take(entry.snapshots.len()).filter(|_| is_wanted) {
-                for links in snapshot.links()? {
-                    positions.insert(self.store.segment_position(snapshot, links.segment)?);
-                }
+        let projects = projects.filter_map(|position| self.project_at(position));
+        for snapshot in projects.flat_map(|project| project.snapshots) {
+            for links in snapshot.links()? {
+                positions.insert(self.store.segment_position(snapshot, links.segment)?);
+            }
+            if positions.is_full() {
+                break;
             }
         }
         Ok(positions)

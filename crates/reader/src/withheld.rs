@@ -22,6 +22,10 @@ impl Index {
     /// Whether a repository of `project` also holds a project that this handle may not read.
     pub fn withholds_history(&self, project: Project<'_>) -> Result<bool> {
         let Some(hidden) = &self.scope.hidden else { return Ok(false) };
+        // A mirror shares its repository with no other project.
+        if project.remote().is_some() {
+            return Ok(false);
+        }
         let catalog = self.store.history.catalog()?;
         let others = hidden.locations.get_or_init(|| self.locations(hidden, catalog));
         let is_shared = |checkout: &Checkout| {
@@ -36,8 +40,10 @@ impl Index {
 
     fn locations(&self, hidden: &HiddenProjects, catalog: &Catalog) -> HiddenLocations {
         let mut locations = HiddenLocations::default();
-        let sources = self.store.manifest.projects.iter().map(|entry| &entry.source);
-        for source in sources.filter(|source| hidden.has(&source.name)) {
+        let entries = self.store.manifest.projects.iter().enumerate();
+        for source in
+            entries.filter(|(position, _)| hidden.has(*position)).map(|(_, entry)| &entry.source)
+        {
             let checkouts = catalog.checkouts(&source.name).unwrap_or_default().iter();
             let opened = checkouts.filter(|checkout| !checkout.storage.as_os_str().is_empty());
             if opened.clone().all(|checkout| !checkout.folder.is_empty()) {

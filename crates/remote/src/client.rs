@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use srcdex_api::host::{Grant, IndexerStatus, JobKind, JobState};
+use srcdex_api::layout::Layout;
 use srcdex_api::status::Projects;
 use srcdex_api::{Budget, CancelToken, Error, ErrorKind, Host, Result, Service, Sink};
 
@@ -33,6 +34,11 @@ pub trait Transport: Send + Sync {
     /// Translates the other side's projects. It may ask `service` about them.
     fn adapt_projects(&self, _service: &dyn Service, projects: Projects) -> Result<Projects> {
         Ok(projects)
+    }
+
+    /// The same for where they are.
+    fn adapt_layout(&self, _service: &dyn Service, layout: Layout) -> Result<Layout> {
+        Ok(layout)
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use srcdex_api::layout::Layout;
 use srcdex_api::status::Projects;
 use srcdex_api::{Budget, Error, ErrorKind, Result, Service};
 use ureq::http::{HeaderValue, Response, StatusCode};
@@ -95,8 +96,16 @@ impl Transport for Server {
     }
 
     fn adapt_projects(&self, service: &dyn Service, mut answer: Projects) -> Result<Projects> {
-        crate::checkout::adopt(service, &mut answer.projects, &self.current)?;
+        let layout = service.layout(&Default::default())?;
+        for project in &mut answer.projects {
+            project.root = crate::checkout::root_in(&layout, project).or(project.root.take());
+        }
         Ok(answer)
+    }
+
+    fn adapt_layout(&self, service: &dyn Service, mut layout: Layout) -> Result<Layout> {
+        crate::checkout::adopt(service, &mut layout, &self.current)?;
+        Ok(layout)
     }
 }
 

@@ -9,6 +9,7 @@ use srcdex_api::completion::*;
 use srcdex_api::files::*;
 use srcdex_api::grep::*;
 use srcdex_api::history::*;
+use srcdex_api::layout::Layout;
 use srcdex_api::navigation::*;
 use srcdex_api::search::*;
 use srcdex_api::status::*;
@@ -17,7 +18,7 @@ use srcdex_api::{Budget, Error, ErrorKind, FileRef, ProjectPath, Result, Scope, 
 use crate::Client;
 
 /// Raise it whenever a type of `srcdex-api` changes: the fields of an answer go by position.
-pub const PROTOCOL: &str = "4";
+pub const PROTOCOL: &str = "5";
 /// Holds [`PROTOCOL`], in requests and in responses.
 pub const PROTOCOL_HEADER: &str = "srcdex-protocol";
 /// Holds the server's release, for the message about a mismatch.
@@ -128,6 +129,7 @@ macro_rules! methods {
         ) -> Result<()> {
             match method {
                 "projects" => respond(body, send, |scope, _: Sink<'_, ()>| service.projects(scope)),
+                "layout" => respond(body, send, |scope, _: Sink<'_, ()>| service.layout(scope)),
                 $(stringify!($plain) => {
                     respond(body, send, |request, _: Sink<'_, ()>| service.$plain(request))
                 })*
@@ -147,6 +149,10 @@ macro_rules! methods {
                 self.transport.adapt_projects(self, self.call("projects", scope)?)
             }
 
+            fn layout(&self, scope: &Scope) -> Result<Layout> {
+                self.transport.adapt_layout(self, self.call("layout", scope)?)
+            }
+
             $(fn $plain(&self, request: &$request) -> Result<$answer> {
                 self.call(stringify!($plain), request)
             })*
@@ -164,6 +170,7 @@ macro_rules! methods {
 
 methods! {
     plain: {
+        find_projects(ProjectQuery) -> ProjectPage;
         status(StatusRequest) -> Status;
         lines(LinesRequest) -> Lines;
         complete(CompletionRequest) -> Completions;

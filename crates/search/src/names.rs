@@ -89,17 +89,20 @@ impl<'a> NameLookup<'a, '_> {
             for links in project.snapshot.links()? {
                 let position = self.index.segment_position(project, &links)?;
                 let segment = &self.index.segments()[position];
-                let postings = match &mut by_segment[position] {
+                let (postings, blobs) = match &mut by_segment[position] {
                     Some(cached) => cached,
-                    slot => slot.insert(common_postings(segment, names, wanted)?),
+                    slot => {
+                        let postings = common_postings(segment, names, wanted)?;
+                        let chunks = postings.iter().map(|posting| posting.chunk);
+                        let blobs: Vec<u32> = segment.chunk_owners()?.blobs_of(chunks).collect();
+                        slot.insert((postings, blobs))
+                    }
                 };
-                if postings.is_empty() {
+                if links.trim_to_linked(blobs).is_empty() {
                     continue;
                 }
                 let owners = segment.chunk_owners()?;
-                let chunks = postings.iter().map(|posting| posting.chunk);
-                let blobs: Vec<u32> = owners.blobs_of(chunks).collect();
-                links.visit(&blobs, |blob, file| {
+                links.visit(blobs, |blob, file| {
                     let range = owners.chunks_of(blob);
                     let in_file = within(postings, &range).iter();
                     if project.shows(file)? {

@@ -13,7 +13,7 @@ const MAX_CLAUSES: usize = 12;
 
 /// The causes, as sentences. `index` is what was searched, and `whole` all that the asker may read.
 pub(crate) fn of_no_match(index: &Index, whole: &Index, query: &Query) -> Result<Vec<String>> {
-    if index.projects().count() < whole.projects().count()
+    if index.project_count() < whole.project_count()
         && let elsewhere @ 1.. = count(whole, query)?
     {
         return Ok(vec![format!("{} in other projects", files_match(elsewhere))]);

@@ -14,12 +14,13 @@ pub(crate) type FetchedMirrors = Mutex<HashSet<String>>;
 /// `index`, as if it held only what is granted.
 pub(crate) fn narrow(index: Index, grant: &Grant, fetched: &FetchedMirrors) -> Index {
     let Grant::Projects(granted) = grant else { return index };
-    index.permitted(|project| {
-        granted.get(project.name()).is_some_and(|source| {
+    let is_readable = |(name, source): &(&String, &Option<Source>)| {
+        index.project(name).is_some_and(|project| {
             !index.has_reused_name(project)
                 && source.as_ref().is_none_or(|source| is_indexed_from(project, source, fetched))
         })
-    })
+    };
+    index.permitted(granted.iter().filter(is_readable).map(|(name, _)| &name[..]))
 }
 
 /// Changed rules apply at once, before the index is updated. Until then, a project that was given

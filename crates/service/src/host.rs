@@ -9,6 +9,7 @@ use srcdex_api::host::*;
 use srcdex_api::{Error, ErrorKind, Failure, Result, Service};
 use srcdex_navigate::Buffers;
 use srcdex_reader::Index;
+use srcdex_store::StateCache;
 
 use crate::grant::{self, FetchedMirrors};
 use crate::{Indexer, Local};
@@ -33,6 +34,7 @@ pub struct LocalHost {
     /// Held while a new state is opened, so that it is opened once.
     opening: Mutex<()>,
     buffers: Arc<Mutex<Buffers>>,
+    cache: StateCache,
 }
 
 /// The state that was opened last.
@@ -62,13 +64,19 @@ impl LocalHost {
             published: Mutex::default(),
             opening: Mutex::default(),
             buffers: Arc::default(),
+            cache: StateCache::default(),
         }
     }
 
     /// Reads what `indexer` writes.
     pub fn indexing(indexer: Arc<Indexer>) -> LocalHost {
         let directory = indexer.directory().to_owned();
-        LocalHost { indexer: Some(indexer), ..LocalHost::reading(move || Ok(directory.clone())) }
+        let cache = indexer.watch.cache().clone();
+        LocalHost {
+            indexer: Some(indexer),
+            cache,
+            ..LocalHost::reading(move || Ok(directory.clone()))
+        }
     }
 
     /// Like [`LocalHost::indexing`], for a user who edits the trees: each request sees every change
@@ -110,7 +118,9 @@ impl LocalHost {
         let _opening = self.opening.lock();
         let identity = identity();
         let last = self.published.lock().clone();
-        let published = match (last.identity != identity).then(|| Index::open(&directory)) {
+        let open =
+            || srcdex_reader::Result::Ok(Index::for_readers(self.cache.open(&directory)?.into()));
+        let published = match (last.identity != identity).then(open) {
             None => last,
             Some(Ok(index)) => Published { identity, index: Some(index), ..Published::default() },
             Some(Err(error)) => Published { error: Some(error.into()), ..last },

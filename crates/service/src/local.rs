@@ -10,6 +10,7 @@ use srcdex_api::files::*;
 use srcdex_api::grep::*;
 use srcdex_api::history::*;
 use srcdex_api::host::Grant;
+use srcdex_api::layout::Layout;
 use srcdex_api::navigation::*;
 use srcdex_api::search::*;
 use srcdex_api::status::*;
@@ -103,6 +104,14 @@ impl Service for Local {
 
     fn projects(&self, scope: &Scope) -> Result<Projects> {
         self.redact(|| status::projects(self, scope))
+    }
+
+    fn find_projects(&self, query: &ProjectQuery) -> Result<ProjectPage> {
+        Ok(status::find_projects(self, query))
+    }
+
+    fn layout(&self, scope: &Scope) -> Result<Layout> {
+        self.redact(|| status::layout(self, scope))
     }
 
     fn status(&self, request: &StatusRequest) -> Result<Status> {

@@ -39,9 +39,11 @@ impl Local {
         let mut notices = Vec::new();
         notices.extend(unknown_projects.iter().map(|name| index.missing_project_message(name)));
         notices.extend(unknown_groups.iter().map(|name| format!("no group is called `{name}`")));
-        let index = index.restricted(|project| {
-            projects.contains(&project.name()) || groups.iter().any(|group| is_in(project, group))
-        });
+        let members = groups
+            .iter()
+            .flat_map(|group| index.projects().filter(|&project| is_in(project, group)));
+        let members = Vec::from_iter(members.map(|project| project.name()));
+        let index = index.restricted(projects.into_iter().chain(members));
         Selection { index, notices }
     }
 
@@ -53,11 +55,13 @@ impl Local {
     ) -> Result<Vec<Project<'a>>> {
         let names =
             scope.paths.iter().map(|path| self.project(&path.project).map(|_| &*path.project));
-        let names = names.collect::<Result<std::collections::HashSet<&str>>>()?;
-        let projects =
-            index.projects().filter(|project| names.is_empty() || names.contains(project.name()));
-        let Some(revision) = &scope.revision else { return Ok(projects.collect()) };
-        let projects = projects.filter_map(|project| project.at(revision).transpose());
+        let names = names.collect::<Result<std::collections::BTreeSet<&str>>>()?;
+        let projects: Vec<_> = match names.is_empty() {
+            true => index.projects().collect(),
+            false => names.into_iter().filter_map(|name| index.project(name)).collect(),
+        };
+        let Some(revision) = &scope.revision else { return Ok(projects) };
+        let projects = projects.into_iter().filter_map(|project| project.at(revision).transpose());
         let projects = projects.collect::<srcdex_reader::Result<Vec<_>>>()?;
         if projects.is_empty() { Err(not_indexed(revision)) } else { Ok(projects) }
     }
@@ -66,7 +70,7 @@ impl Local {
         if name.is_empty() {
             return Err(ErrorKind::Invalid.with("the path must start with a project's name"));
         }
-        let project = self.index.projects().find(|project| project.name() == name);
+        let project = self.index.project(name);
         project.ok_or_else(|| ErrorKind::NotFound.with(self.index.missing_project_message(name)))
     }
 

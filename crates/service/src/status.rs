@@ -1,9 +1,14 @@
 //! `projects` and `status`, less what the caller's grant does not cover.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use srcdex_api::host::Grant;
+use srcdex_api::layout::Layout;
 use srcdex_api::status::*;
 use srcdex_api::{Caveats, Result, Scope};
 use srcdex_reader::Project;
+use srcdex_reader::layout::source_trees;
 
 use crate::Local;
 use crate::scope::{Selection, describe_skip};
@@ -17,6 +22,40 @@ pub(crate) fn projects(local: &Local, scope: &Scope) -> Result<Projects> {
         failures: index.failures(),
         caveats: Caveats { notices, gaps: Vec::new() },
     })
+}
+
+pub(crate) fn find_projects(local: &Local, query: &ProjectQuery) -> ProjectPage {
+    let text = query.text.to_lowercase();
+    let is_match = |project: &Project<'_>| {
+        let source = project.source();
+        let texts = || [&source.name].into_iter().chain(&source.description).chain(&source.groups);
+        text.split_whitespace().all(|word| texts().any(|text| text.to_lowercase().contains(word)))
+    };
+    let matches = Vec::from_iter(local.index.projects().filter(is_match));
+    let shown = matches.iter().skip(query.start).take(query.limit);
+    let groups =
+        BTreeSet::from_iter(local.index.projects().flat_map(|project| &project.source().groups));
+    ProjectPage {
+        projects: shown.map(|&project| project_info(local, project)).collect(),
+        matches: matches.len(),
+        total: local.index.project_count(),
+        groups: groups.into_iter().cloned().collect(),
+    }
+}
+
+pub(crate) fn layout(local: &Local, scope: &Scope) -> Result<Layout> {
+    let index = local.select(scope).index;
+    let mut trees = match scope.paths.is_empty() && scope.revision.is_none() {
+        true => index.source_trees(),
+        false => Arc::new(source_trees(local.projects_in(&index, scope)?.into_iter())),
+    };
+    if !is_admin(local) {
+        for tree in Arc::make_mut(&mut trees) {
+            tree.folder = None;
+            tree.renamed.clear();
+        }
+    }
+    Ok(Layout { trees, failures: index.failures() })
 }
 
 pub(crate) fn status(local: &Local, request: &StatusRequest) -> Result<Status> {

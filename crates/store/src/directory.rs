@@ -10,7 +10,7 @@ use crate::format::{CATALOG, FileKind, MANIFEST, PROJECT_LIST, SEGMENT, SETTINGS
 use crate::lock::{self, LOCK};
 use crate::recovery::DAMAGE_MARK;
 use crate::settings::{PROTECTED, STAGED_SETTINGS};
-use crate::{MIRRORS, Manifest, Store, history};
+use crate::{MIRRORS, Manifest, StateCache, history};
 
 /// The next manifest or project list, until it is renamed into place.
 pub(crate) const STAGED: &str = "manifest.new";
@@ -51,8 +51,8 @@ pub fn create_private(folder: &Path) -> Result<()> {
 
 /// Creates or validates the index folder, before anything but an update writes into it.
 pub fn ensure_index(directory: &Path) -> Result<()> {
-    match Store::read_manifest(directory) {
-        Ok(_) => Ok(()),
+    match Manifest::check(directory) {
+        Ok(()) => Ok(()),
         Err(Error::Damaged { .. }) => ensure_index_folder(directory),
         Err(Error::Missing(_)) => {
             create_private(directory)?;
@@ -105,13 +105,13 @@ pub fn publication_mark(directory: &Path) -> Option<u64> {
 }
 
 /// The files that `manifest` names, itself or through its catalog.
-pub fn file_paths(directory: &Path, manifest: &Manifest) -> Vec<PathBuf> {
+pub fn file_paths(directory: &Path, manifest: &Manifest, cache: &StateCache) -> Vec<PathBuf> {
     let catalog = manifest.history.map(|number| numbered(directory, number, CATALOG));
-    let history = history::paths(directory, manifest.history);
+    let history = history::paths(directory, manifest.history, cache);
     [code_paths(directory, manifest), history.unwrap_or(Vec::from_iter(catalog))].concat()
 }
 
-pub(crate) fn code_paths(directory: &Path, manifest: &Manifest) -> Vec<PathBuf> {
+fn code_paths(directory: &Path, manifest: &Manifest) -> Vec<PathBuf> {
     let segments = manifest.segments.iter().map(|entry| numbered(directory, entry.number, SEGMENT));
     let snapshots = manifest.snapshots().map(|entry| numbered(directory, entry.number, SNAPSHOT));
     segments.chain(snapshots).collect()

@@ -37,6 +37,7 @@
 //! `Hash` output: use [`fingerprint`]. When a release writes something new, commit a small index
 //! of it to `tests/cli/durability`.
 
+mod cache;
 mod container;
 mod directory;
 mod error;
@@ -58,6 +59,7 @@ mod snapshot_writer;
 mod varint;
 mod writer;
 
+pub use cache::StateCache;
 pub use directory::{
     ACCOUNTS, create_private, ensure_index, file_paths, holds_index, is_index_folder,
     publication_mark, root_paths, verify_file,
@@ -71,7 +73,7 @@ pub use manifest::{
 };
 pub use mirrors::{MIRRORS, forges_folder, mirror_root};
 pub use reader::Store;
-pub use recovery::{mark_damaged, may_be_damaged, project_list_path, read_project_list};
+pub use recovery::{mark_damaged, project_list_path, read_project_list};
 pub use revisions::{IndexedRevision, RevisionTable};
 pub use settings::{Run, RunKind, StoredSettings, is_protected, mark_protected, settings_path};
 pub use skip::{EXCLUSION_PREFIX, Skip, SkipReason};

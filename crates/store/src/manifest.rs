@@ -7,12 +7,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::container::{Container, ContainerWriter};
 use crate::error::{Error, Result};
-use crate::format::{KNOWN_FEATURES, MANIFEST, SEGMENT, required_features};
+use crate::format::{KNOWN_FEATURES, MANIFEST, PROJECT_LIST, SEGMENT, required_features};
+use crate::mirrors;
 
 const FEATURES: usize = 1;
 
@@ -23,8 +25,8 @@ pub struct Manifest {
     pub next_number: u32,
     /// The segments, ascending by number.
     pub segments: Vec<SegmentEntry>,
-    /// The projects, ascending by name.
-    pub projects: Vec<ProjectEntry>,
+    /// The projects, ascending by name. States share those that have not changed.
+    pub projects: Vec<Arc<ProjectEntry>>,
     /// The file number of the catalog of version history.
     pub history: Option<u32>,
     /// Why the last attempt to update a project failed, by its name. Some may never have been indexed.
@@ -59,7 +61,7 @@ impl SegmentEntry {
 }
 
 /// An indexed project.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct ProjectEntry {
     pub source: ProjectSource,
@@ -69,7 +71,7 @@ pub struct ProjectEntry {
 }
 
 /// A folder to index under a name.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct ProjectSource {
     /// The first part of its files' addresses.
@@ -114,7 +116,7 @@ pub struct ProjectSource {
 }
 
 /// The repository of a forge that a project mirrors.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct ForgeOrigin {
     /// Tells it from every other repository, whatever it is called.
@@ -133,7 +135,7 @@ impl ForgeOrigin {
 }
 
 /// The options of a command line that a later one repeats.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Options {
     pub selection: Selection,
@@ -143,7 +145,7 @@ pub struct Options {
 }
 
 /// Makes links of bug numbers and the like.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LinkPattern {
     /// A regex.
     pub pattern: String,
@@ -175,7 +177,7 @@ impl ProjectSource {
 }
 
 /// Which files of a tree are indexed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Selection {
     /// Whether files that ignore rules name are indexed too.
     pub no_ignore: bool,
@@ -195,7 +197,7 @@ impl Selection {
 }
 
 /// How a project's files are decoded and analysed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rules {
     /// Globs, each with the name of the language of the files that match. The last match wins.
     pub languages: Vec<(String, String)>,
@@ -208,7 +210,7 @@ pub struct Rules {
 }
 
 /// Says that using a macro defines a name. Arguments count from 0.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MacroSetting {
     /// The macro's name, where `?` is any character and a final `*` any ending.
     pub pattern: String,
@@ -223,7 +225,7 @@ pub struct MacroSetting {
 }
 
 /// What the manifest records of `NUMBER.snapshot`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct SnapshotEntry {
     pub number: u32,
@@ -246,14 +248,37 @@ pub fn fingerprint(value: &impl Serialize) -> u32 {
 }
 
 impl Manifest {
-    pub(crate) fn read(file: &Container) -> Result<Manifest> {
+    /// Fails unless there is a manifest that this release may read. It does not parse it.
+    pub(crate) fn check(directory: &Path) -> Result<()> {
+        Manifest::open_file(directory).map(drop)
+    }
+
+    /// The published manifest, and its file.
+    pub(crate) fn open(directory: &Path) -> Result<(Container, Manifest)> {
+        let file = Manifest::open_file(directory)?;
+        let mut manifest: Manifest = file.json("its JSON is not a manifest")?;
+        mirrors::set_roots(directory, manifest.mirrors_mut());
+        Ok((file, manifest))
+    }
+
+    fn open_file(directory: &Path) -> Result<Container> {
+        let path = directory.join(MANIFEST.name);
+        let file = match Container::open_if_exists(&path, MANIFEST)? {
+            Some(file) => file,
+            None if !directory.join(PROJECT_LIST.name).exists() => {
+                return Err(Error::Missing(directory.to_owned()));
+            }
+            // The list is written after the first manifest, so that is lost or was just published.
+            None => Container::open_required(&path, MANIFEST)?,
+        };
+
         // Features come first: with an unknown one, the rest may not parse, and look like damage.
         let features: Option<Vec<String>> =
             file.optional_json(FEATURES, "its features are malformed")?;
         let is_unknown = |feature: &String| !KNOWN_FEATURES.contains(&feature.as_str());
         match features.into_iter().flatten().find(is_unknown) {
             Some(feature) => Err(Error::Feature { path: file.path.clone(), feature }),
-            None => file.json("its JSON is not a manifest"),
+            None => Ok(file),
         }
     }
 
@@ -271,8 +296,19 @@ impl Manifest {
         self.projects.sort_by(|a, b| a.source.name.cmp(&b.source.name));
     }
 
-    pub(crate) fn sources_mut(&mut self) -> impl Iterator<Item = &mut ProjectSource> {
-        self.projects.iter_mut().map(|project| &mut project.source)
+    pub(crate) fn mirrors_mut(&mut self) -> impl Iterator<Item = &mut ProjectSource> {
+        let mirrors = self.projects.iter_mut().filter(|project| project.source.remote.is_some());
+        mirrors.map(|project| &mut Arc::make_mut(project).source)
+    }
+
+    /// The position of the project called `name`.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.projects.binary_search_by(|project| project.source.name[..].cmp(name)).ok()
+    }
+
+    /// The project called `name`.
+    pub fn project(&self, name: &str) -> Option<&ProjectEntry> {
+        Some(&self.projects[self.position(name)?])
     }
 
     /// Every project's snapshots.

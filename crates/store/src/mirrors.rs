@@ -36,7 +36,9 @@ pub(crate) fn set_roots<'a>(
 /// path stands for relative paths.
 pub(crate) fn rebase<'a>(paths: impl Iterator<Item = &'a mut PathBuf>, from: &Path, to: &Path) {
     let [from, to] = [from, to].map(|directory| absolute(directory).join(MIRRORS));
-    for path in paths {
+    // Comparing bytes first is several times faster than comparing parts.
+    let start = from.as_os_str().as_encoded_bytes();
+    for path in paths.filter(|path| path.as_os_str().as_encoded_bytes().starts_with(start)) {
         if let Ok(inside) = path.strip_prefix(&from) {
             *path = to.join(inside);
         }

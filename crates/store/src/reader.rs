@@ -1,15 +1,18 @@
 //! Opening a consistent view of an index.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
+
 use crate::container::Container;
-use crate::directory::numbered;
-use crate::error::{Error, Result};
-use crate::format::{FileKind, MANIFEST, PROJECT_LIST, SEGMENT, SNAPSHOT};
+use crate::error::Result;
+use crate::format::{FileKind, SEGMENT, SNAPSHOT};
 use crate::history::History;
 use crate::segment::Segment;
-use crate::{Manifest, Snapshot, mirrors};
+use crate::{Manifest, Snapshot, StateCache};
+
+/// How many snapshots [`Store::is_unchanged`] looks at, so that it stays cheap.
+const MAX_CHECKED_SNAPSHOTS: usize = 64;
 
 /// One published state of an index. It stays readable whatever writers do later.
 #[derive(Clone, Default)]
@@ -28,53 +31,12 @@ pub struct Store {
 impl Store {
     /// Reads the manifest alone.
     pub fn read_manifest(directory: &Path) -> Result<Manifest> {
-        let path = directory.join(MANIFEST.name);
-        let file = match Container::open_if_exists(&path, MANIFEST)? {
-            Some(file) => file,
-            None if !directory.join(PROJECT_LIST.name).exists() => {
-                return Err(Error::Missing(directory.to_owned()));
-            }
-            // The list is written after the first manifest, so that is lost or was just published.
-            None => Container::open_required(&path, MANIFEST)?,
-        };
-        let mut manifest = Manifest::read(&file)?;
-        mirrors::set_roots(directory, manifest.sources_mut());
-        Ok(manifest)
+        Ok(Manifest::open(directory)?.1)
     }
 
     /// Opens the state that is published now.
     pub fn open(directory: &Path) -> Result<Store> {
-        Store::default().reopen(directory)
-    }
-
-    /// Like [`Store::open`], and shares the files that this state has open and that are unchanged.
-    pub fn reopen(&self, directory: &Path) -> Result<Store> {
-        let mut manifest = Store::read_manifest(directory)?;
-        loop {
-            let error = match self.open_published(directory, manifest.clone()) {
-                Ok(store) => return Ok(store),
-                Err(error) => error,
-            };
-            // A writer may have published, and removed a file, since the manifest was read.
-            let newer = Store::read_manifest(directory)?;
-            if newer == manifest {
-                return Err(error);
-            }
-            manifest = newer;
-        }
-    }
-
-    /// Opens the files that `manifest` names.
-    pub fn open_files(directory: &Path, manifest: Manifest) -> Result<Store> {
-        Store::default().open_published(directory, manifest)
-    }
-
-    fn open_published(&self, directory: &Path, manifest: Manifest) -> Result<Store> {
-        let open =
-            |number, kind| Container::open_required(&numbered(directory, number, kind), kind);
-        let store = self.successor(manifest, Container::is_unchanged, open)?;
-        let history = History::lock(directory, store.manifest.history)?;
-        Ok(Store { history, directory: directory.to_owned(), ..store })
+        StateCache::default().open(directory)
     }
 
     /// The state of `manifest`, with this one's history. It shares each file that `may_share`
@@ -107,10 +69,14 @@ impl Store {
         })
     }
 
-    /// Whether none of its segments and snapshots was removed, replaced or written to.
+    /// Whether none of its segments and first snapshots was removed, replaced or written to.
     pub fn is_unchanged(&self) -> bool {
         self.segments.iter().all(|segment| segment.file.is_unchanged())
-            && self.snapshots.iter().all(|snapshot| snapshot.file.is_unchanged())
+            && self
+                .snapshots
+                .iter()
+                .take(MAX_CHECKED_SNAPSHOTS)
+                .all(|snapshot| snapshot.file.is_unchanged())
     }
 
     /// Evicts the pages that were read from the process's memory.

@@ -12,7 +12,7 @@ use crate::container::{Container, write_json};
 use crate::directory::{STAGED, ensure_index_folder, file_paths};
 use crate::error::{At, Result};
 use crate::format::{MANIFEST, PROJECT_LIST};
-use crate::{Manifest, ProjectSource, Store, mirrors};
+use crate::{Manifest, ProjectSource, StoreWriter, mirrors};
 
 pub(crate) const DAMAGE_MARK: &str = "damaged";
 
@@ -50,17 +50,23 @@ pub fn mark_damaged(directory: &Path) -> Result<()> {
     File::options().create(true).append(true).open(&path).map(drop).at(&path)
 }
 
-/// Whether an index is marked as damaged, lacks a file, or has one that was written after it was
-/// published. This reads no content, so it cannot see a bit that the disk has flipped.
-pub fn may_be_damaged(directory: &Path) -> bool {
-    let written = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    let has_later_file = |manifest: Manifest| {
-        let published = written(&directory.join(MANIFEST.name));
-        // Times in the future are ignored, or a clock that was set back would make every update
-        // verify the index.
-        let is_later = |time: SystemTime| Some(time) > published && time.elapsed().is_ok();
-        file_paths(directory, &manifest).iter().any(|path| written(path).is_none_or(is_later))
-    };
-    directory.join(DAMAGE_MARK).exists()
-        || Store::read_manifest(directory).is_ok_and(has_later_file)
+impl StoreWriter {
+    /// Whether the index is marked as damaged. If `checks_files`, also whether it lacks a file, or has
+    /// one that was written after it was published. This reads no content, so it cannot see a bit
+    /// that the disk has flipped.
+    pub fn may_be_damaged(&self, checks_files: bool) -> bool {
+        let directory = self.directory();
+        let written = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+        let has_later_file = |manifest: Manifest| {
+            let published = written(&directory.join(MANIFEST.name));
+            // Times in the future are ignored, or a clock that was set back would make every update
+            // verify the index.
+            let is_later = |time: SystemTime| Some(time) > published && time.elapsed().is_ok();
+            file_paths(directory, &manifest, self.cache())
+                .iter()
+                .any(|path| written(path).is_none_or(is_later))
+        };
+        directory.join(DAMAGE_MARK).exists()
+            || checks_files && self.manifest().is_ok_and(has_later_file)
+    }
 }

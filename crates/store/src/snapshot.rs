@@ -90,28 +90,39 @@ pub struct Links<'a> {
     snapshot: &'a Snapshot,
     /// The segment's number.
     pub segment: u32,
-    range: Range<usize>,
+    span: &'a LinkSpan,
+}
+
+/// Where one segment's links are. It is kept in memory, so that most projects are ruled out
+/// without a look at their files.
+struct LinkSpan {
+    segment: u32,
+    links: Range<usize>,
+    /// From the first linked blob to the last.
+    blobs: Range<u32>,
 }
 
 impl Links<'_> {
     /// Each pair of a blob and a file with that content, ascending.
     pub fn all(&self) -> Result<impl Iterator<Item = (u32, usize)>> {
-        let links = self.snapshot.file.records::<[U32; 2]>(LINKS, self.range.clone())?;
+        let links = self.snapshot.file.records::<[U32; 2]>(LINKS, self.span.links.clone())?;
         let count = self.snapshot.file_count();
         let links = links.iter().map(|[blob, file]| (blob.get(), file.get() as usize));
         Ok(links.filter(move |&(_, file)| file < count))
     }
 
+    /// From its first blob to its last.
+    pub fn blobs(&self) -> Range<u32> {
+        self.span.blobs.clone()
+    }
+
     /// Trims `blobs`, which are ascending, to the range that has links. A segment may hold many
     /// projects.
-    pub fn trim_to_linked<'b>(&self, blobs: &'b [u32]) -> Result<&'b [u32]> {
-        if blobs.is_empty() || self.range.is_empty() {
-            return Ok(&[]);
-        }
-        let first = self.blob_at(self.range.start)?;
-        let last = self.blob_at(self.range.end - 1)?;
-        let blobs = &blobs[blobs.partition_point(|&blob| blob < first)..];
-        Ok(&blobs[..blobs.partition_point(|&blob| blob <= last)])
+    #[inline]
+    pub fn trim_to_linked<'b>(&self, blobs: &'b [u32]) -> &'b [u32] {
+        let Range { start, end } = self.span.blobs;
+        let blobs = &blobs[blobs.partition_point(|&blob| blob < start)..];
+        &blobs[..blobs.partition_point(|&blob| blob < end)]
     }
 
     #[inline]
@@ -128,8 +139,11 @@ impl Links<'_> {
     ) -> std::result::Result<(), E> {
         /// The links between blobs that are closer than this are read together.
         const NEAR: u32 = 256;
-        blobs = self.trim_to_linked(blobs)?;
-        let mut remaining = self.range.clone();
+        blobs = self.trim_to_linked(blobs);
+        if blobs.is_empty() {
+            return Ok(());
+        }
+        let mut remaining = self.span.links.clone();
         let file_count = self.snapshot.file_count();
         while let Some(&first) = blobs.first()
             && !remaining.is_empty()
@@ -176,15 +190,21 @@ fn skip_to(links: &[[U32; 2]], blob: u32) -> &[[U32; 2]] {
 #[derive(Clone)]
 pub struct Snapshot {
     pub(crate) file: Arc<Container>,
-    skips: Arc<OnceCell<Vec<Skip>>>,
-    revisions: Arc<OnceCell<Option<Vec<IndexedRevision>>>>,
+    parsed: Arc<Parsed>,
+}
+
+#[derive(Default)]
+struct Parsed {
+    spans: OnceCell<Vec<LinkSpan>>,
+    skips: OnceCell<Vec<Skip>>,
+    revisions: OnceCell<Option<Vec<IndexedRevision>>>,
 }
 
 impl Snapshot {
     /// An index may have thousands of snapshots, so none keeps a file descriptor.
     pub(crate) fn new(file: Container) -> Snapshot {
         let file = file.close_descriptor().into();
-        Snapshot { file, skips: Arc::default(), revisions: Arc::default() }
+        Snapshot { file, parsed: Arc::default() }
     }
 
     /// The size of the snapshot on disk.
@@ -233,13 +253,25 @@ impl Snapshot {
     }
 
     /// The links of each segment that holds some file's content, ascending by its number.
+    #[inline]
     pub fn links(&self) -> Result<impl Iterator<Item = Links<'_>>> {
+        let spans = self.parsed.spans.get_or_try_init(|| self.read_spans())?;
+        Ok(spans.iter().map(|span| Links { snapshot: self, segment: span.segment, span }))
+    }
+
+    fn read_spans(&self) -> Result<Vec<LinkSpan>> {
+        let blob_at = |link| Result::Ok(self.file.record::<[U32; 2]>(LINKS, link)?[0].get());
         let mut start = 0;
-        Ok(self.file.all::<[U32; 2]>(LINKED_SEGMENTS)?.iter().map(move |[segment, end]| {
-            let range = start..end.get() as usize;
-            start = range.end;
-            Links { snapshot: self, segment: segment.get(), range }
-        }))
+        let span = |[segment, end]: &[U32; 2]| {
+            let links = start..end.get() as usize;
+            start = links.end;
+            let blobs = match links.is_empty() {
+                true => 0..0,
+                false => blob_at(links.start)?..blob_at(links.end - 1)?.saturating_add(1),
+            };
+            Ok(LinkSpan { segment: segment.get(), links, blobs })
+        };
+        self.file.all::<[U32; 2]>(LINKED_SEGMENTS)?.iter().map(span).collect()
     }
 
     /// The files at `path`: at most one, unless it has several revisions.
@@ -255,7 +287,7 @@ impl Snapshot {
     /// The revisions that it was read from, the oldest first. A folder's has none.
     pub fn revisions(&self) -> Result<&[IndexedRevision]> {
         let read = || self.file.optional_json(REVISIONS, "its list of revisions is malformed");
-        Ok(self.revisions.get_or_try_init(read)?.as_deref().unwrap_or_default())
+        Ok(self.parsed.revisions.get_or_try_init(read)?.as_deref().unwrap_or_default())
     }
 
     /// The runs of [`Snapshot::revisions`] that have a file, ascending.
@@ -291,6 +323,6 @@ impl Snapshot {
     pub fn skips(&self) -> Result<&[Skip]> {
         let malformed = || self.file.damaged("its list of skipped files is malformed");
         let read = || Skip::decode_list(self.file.all(SKIPS)?).ok_or_else(malformed);
-        Ok(self.skips.get_or_try_init(read)?)
+        Ok(self.parsed.skips.get_or_try_init(read)?)
     }
 }

@@ -144,7 +144,7 @@ mod tests {
     #[test]
     fn a_patch_gives_the_bytes_of_a_snapshot_that_is_written_in_full() {
         let folder = tempfile::tempdir().unwrap();
-        let writer = StoreWriter::open(folder.path()).unwrap();
+        let writer = StoreWriter::open(folder.path(), &Default::default()).unwrap();
         let path_of = |number| numbered(folder.path(), number, SNAPSHOT);
         let skips = [Skip { path: b"e".into(), reason: SkipReason::Binary, detail: "why".into() }];
         let write_in_full = |files: &[FileEntry<'_>]| {

@@ -8,13 +8,13 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use parking_lot::Mutex;
 
 use crate::container::{Container, ContainerWriter};
-use crate::directory::{STAGED, code_paths, ensure_index_folder, file_names, number_of, numbered};
+use crate::directory::{STAGED, ensure_index_folder, file_names, number_of, numbered};
 use crate::error::{At, Error, Result};
 use crate::format::{FileKind, MANIFEST, NUMBERED, SEGMENT, SNAPSHOT};
 use crate::lock::Lock;
 use crate::recovery::{self, DAMAGE_MARK};
 use crate::segment::{SegmentBuilder, TableMemory};
-use crate::{Manifest, Patch, Snapshot, SnapshotWriter, Store};
+use crate::{Manifest, Patch, Snapshot, SnapshotWriter, StateCache, Store};
 use crate::{container, create_private, history, mirrors, snapshot_patch};
 
 /// The one writer of an index folder, or the writer of a draft. What it writes is invisible until
@@ -27,6 +27,7 @@ pub struct StoreWriter {
     first_unpublished: AtomicU32,
     next_number: AtomicU32,
     mode: Mode,
+    cache: StateCache,
 }
 
 enum Mode {
@@ -37,15 +38,15 @@ enum Mode {
 
 impl StoreWriter {
     /// Locks `directory`, which must be an index, empty or absent.
-    pub fn open(directory: &Path) -> Result<StoreWriter> {
+    pub fn open(directory: &Path, cache: &StateCache) -> Result<StoreWriter> {
         create_private(directory)?;
-        StoreWriter::lock(directory, false)
+        StoreWriter::lock(directory, false, cache)
     }
 
     /// Locks a folder that exists, for an update that no user has asked for. Other writers can tell
     /// that, and wait for it.
-    pub fn open_in_background(directory: &Path) -> Result<StoreWriter> {
-        StoreWriter::lock(directory, true)
+    pub fn open_in_background(directory: &Path, cache: &StateCache) -> Result<StoreWriter> {
+        StoreWriter::lock(directory, true, cache)
     }
 
     /// Starts a draft: a state that follows `base`, and that only this process sees. It takes no
@@ -62,11 +63,12 @@ impl StoreWriter {
             first_unpublished: first_number.into(),
             next_number: first_number.into(),
             mode,
+            cache: StateCache::default(),
         }
     }
 
-    fn lock(directory: &Path, is_background: bool) -> Result<StoreWriter> {
-        let published_number = || match Store::read_manifest(directory) {
+    fn lock(directory: &Path, is_background: bool, cache: &StateCache) -> Result<StoreWriter> {
+        let published_number = || match cache.manifest(directory) {
             Err(Error::Missing(_) | Error::Damaged { .. }) => {
                 ensure_index_folder(directory).map(|()| 0)
             }
@@ -79,7 +81,25 @@ impl StoreWriter {
         let on_disk =
             file_names(directory)?.iter().filter_map(|name| number_of(name, &NUMBERED)).max();
         let first_number = published_number()?.max(on_disk.map_or(1, |n| n.saturating_add(1)));
-        Ok(StoreWriter::new(directory, first_number, Mode::Durable(lock)))
+        Ok(StoreWriter {
+            cache: cache.clone(),
+            ..StoreWriter::new(directory, first_number, Mode::Durable(lock))
+        })
+    }
+
+    /// What it reads the index through.
+    pub fn cache(&self) -> &StateCache {
+        &self.cache
+    }
+
+    /// The manifest that is published.
+    pub fn manifest(&self) -> Result<Manifest> {
+        self.cache.manifest(&self.directory)
+    }
+
+    /// The state that is published.
+    pub fn published(&self) -> Result<Store> {
+        self.cache.open(&self.directory)
     }
 
     /// Whether the previous writer was killed.
@@ -156,7 +176,9 @@ impl StoreWriter {
     pub fn publish(&self, mut manifest: Manifest) -> Result<()> {
         manifest.next_number = self.next_number.load(Relaxed);
         manifest.sort();
-        mirrors::set_roots(Path::new(""), manifest.sources_mut());
+        mirrors::set_roots(&self.directory, manifest.mirrors_mut());
+        let in_memory = manifest.clone();
+        mirrors::set_roots(Path::new(""), manifest.mirrors_mut());
         let staged = self.directory.join(STAGED);
         manifest.write(&staged)?;
         // The new files' names must be on disk before a manifest that names them, and that
@@ -164,6 +186,8 @@ impl StoreWriter {
         self.sync_directory()?;
         self.first_unpublished.store(manifest.next_number, Relaxed);
         fs::rename(&staged, self.directory.join(MANIFEST.name)).at(&staged)?;
+        self.cache.close_replaced(&in_memory);
+        self.cache.put_manifest(&self.directory, in_memory);
         self.sync_directory()?;
         self.remove_unnamed(&manifest)?;
         recovery::write_project_list(&self.directory, &manifest)
@@ -188,15 +212,16 @@ impl StoreWriter {
 
     /// Removes the files that `published` does not name, except history that a reader has locked.
     pub fn remove_unnamed(&self, published: &Manifest) -> Result<()> {
-        let live_paths: HashSet<PathBuf> =
-            code_paths(&self.directory, published).into_iter().collect();
+        let segments = published.segments.iter().map(|entry| entry.number);
+        let live: HashSet<u32> =
+            segments.chain(published.snapshots().map(|entry| entry.number)).collect();
         let names = file_names(&self.directory)?;
-        history::remove_unused(&self.directory, &names, published.history);
+        history::remove_unused(&self.directory, &names, published.history, &self.cache);
         for name in names {
-            let path = self.directory.join(&name);
-            if number_of(&name, &[SEGMENT, SNAPSHOT]).is_some() && !live_paths.contains(&path) {
+            if number_of(&name, &[SEGMENT, SNAPSHOT]).is_some_and(|number| !live.contains(&number))
+            {
                 // Some systems cannot remove an open file. The next update tries again.
-                let _ = fs::remove_file(path);
+                let _ = fs::remove_file(self.directory.join(name));
             }
         }
         Ok(())

@@ -94,6 +94,13 @@ pub trait Repository: Send + Sync {
     /// A cheap stamp that changes whenever [`Repository::refs`] or the head may have.
     fn refs_stamp(&self) -> u64;
 
+    /// The folders in which some entry changes whenever a stamp does: any stamp, or with `all_refs`
+    /// false any but [`Repository::refs_stamp`]. They may differ after such a change. None if there
+    /// is no such list.
+    fn stamp_folders(&self, _all_refs: bool) -> Option<Vec<PathBuf>> {
+        None
+    }
+
     /// How long a command, such as a checkout, has had the work tree locked. It is cheap.
     fn lock_age(&self) -> Option<std::time::Duration>;
 

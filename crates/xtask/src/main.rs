@@ -10,6 +10,7 @@ mod generated;
 mod history;
 mod markdown;
 mod process;
+mod projects;
 mod relevance;
 mod repository;
 mod revisions;
@@ -45,6 +46,8 @@ enum Task {
     /// Parse one file for `accuracy --navigation`.
     #[command(hide = true)]
     Parse(accuracy::compiler::Options),
+    /// Time requests and indexing as the number of projects grows.
+    Projects(projects::Options),
     /// Ask `about:` for the subjects of commits, and score how it ranks the files that they changed.
     Relevance(relevance::Options),
     /// Compare `rev:` with `git grep`, and time the indexing of many tags.
@@ -61,6 +64,7 @@ fn main() -> ExitCode {
         Task::Crash(options) => crash::run(&options, &common),
         Task::History(options) => history::run(&options, &common),
         Task::Parse(options) => accuracy::compiler::run(&options).map(|()| true),
+        Task::Projects(options) => projects::run(&options, &common),
         Task::Relevance(options) => relevance::run(&options, &common).map(|()| true),
         Task::Revisions(options) => revisions::run(&options, &common),
         Task::Soak(options) => soak::run(&options, &common),

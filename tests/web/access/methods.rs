@@ -117,6 +117,14 @@ fn ask_in(
     vec![
         ("find_in_file", print(service.find_in_file(&find_in_file))),
         ("follow", print(service.follow(&follow))),
+        ("layout", print(service.layout(&scope()))),
+        (
+            "find_projects",
+            print(service.find_projects(&srcdex_api::status::ProjectQuery {
+                limit: 9,
+                ..Default::default()
+            })),
+        ),
         ("projects", print(service.projects(&scope()))),
         ("status", print(service.status(&StatusRequest { scope: scope(), contents: true }))),
         ("search", search(scope()) + &search(file_scope())),

@@ -1,7 +1,7 @@
 //! Finding each project's repositories and their heads, and which of them need reading.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ffi::OsString;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -29,32 +29,80 @@ struct OpenRepository {
     reader: String,
 }
 
-/// Makes `catalog` describe the projects of `manifest`, and returns the work that is left.
+/// A catalog that describes the projects as they are now, and the work that is left.
+pub(super) struct Refreshed {
+    pub catalog: Catalog,
+    pub tasks: Vec<Task>,
+}
+
+/// By project, its checkouts in the order of their folders.
+type Discovered<'a> = BTreeMap<&'a String, Vec<CheckoutState>>;
+
+/// None if `catalog` describes the projects of `manifest` already, and no work is left.
 pub(super) fn refresh(
-    catalog: &mut Catalog,
+    catalog: &Catalog,
     manifest: &Manifest,
     jobs: &[HistoryJob],
-) -> Vec<Task> {
+) -> Option<Refreshed> {
     let discovered = discover_all(catalog, manifest, jobs);
-    tasks(catalog, &discovered)
+    let sources = manifest.projects.iter().map(|project| &project.source);
+    let wanted = sources.filter(|source| !source.no_history).map(|source| &source.name);
+    let is_stored = |(name, states): (&&String, &Vec<CheckoutState>)| {
+        let checkouts = states.iter().map(|state| &state.checkout);
+        catalog.checkouts(name).is_some_and(|stored| stored.iter().eq(checkouts))
+            && states.iter().all(|state| has_nothing_to_read(catalog, state))
+    };
+    if discovered.iter().all(is_stored)
+        && wanted.eq(catalog.projects.iter().map(|project| &project.name))
+    {
+        return None;
+    }
+    let mut catalog = catalog.clone();
+    catalog.projects.retain(|ProjectHistory { name, .. }| {
+        manifest.project(name).is_some_and(|entry| !entry.source.no_history)
+            && !discovered.contains_key(name)
+    });
+    for (&name, states) in &discovered {
+        let checkouts = states.iter().map(|state| state.checkout.clone()).collect();
+        catalog.projects.push(ProjectHistory { name: name.clone(), checkouts });
+    }
+    catalog.projects.sort_by(|a, b| a.name.cmp(&b.name));
+    let tasks = tasks(&mut catalog, &Vec::from_iter(discovered.into_values().flatten()));
+    Some(Refreshed { catalog, tasks })
+}
+
+fn has_nothing_to_read(
+    catalog: &Catalog,
+    CheckoutState { checkout, open }: &CheckoutState,
+) -> bool {
+    let Some(open) = open else { return true };
+    let mut wanted = checkout.head.iter().chain(&checkout.tips);
+    checkout.is_complete
+        && match catalog.repository(&checkout.storage) {
+            Some(stored) => {
+                stored.boundary == open.boundary
+                    && stored.reader == open.reader
+                    && wanted.all(|tip| stored.tips.contains(tip))
+            }
+            None => wanted.next().is_none(),
+        }
 }
 
 pub(super) fn checkouts_mut(catalog: &mut Catalog) -> impl Iterator<Item = &mut Checkout> {
     catalog.projects.iter_mut().flat_map(|project| &mut project.checkouts)
 }
 
-/// Replaces the projects of `catalog` with those that there are now.
-fn discover_all(
-    catalog: &mut Catalog,
+fn discover_all<'a>(
+    catalog: &Catalog,
     manifest: &Manifest,
-    jobs: &[HistoryJob],
-) -> Vec<CheckoutState> {
-    let sources = manifest.projects.iter().map(|project| &project.source);
-    let sources: BTreeMap<&String, &ProjectSource> =
-        sources.filter(|source| !source.no_history).map(|source| (&source.name, source)).collect();
-    let mut projects = BTreeMap::<&String, Vec<Checkout>>::new();
+    jobs: &'a [HistoryJob],
+) -> Discovered<'a> {
+    let source_of = |job: &HistoryJob| {
+        Some(&manifest.project(&job.name)?.source).filter(|source| !source.no_history)
+    };
+    let mut projects = Discovered::new();
     let mut folders = Vec::new();
-    for (job, source) in jobs.iter().filter_map(|job| Some((job, *sources.get(&job.name)?))) {
+    for (job, source) in jobs.iter().filter_map(|job| Some((job, source_of(job)?))) {
         let project_folders: BTreeSet<&[u8]> =
             job.repositories.iter().map(|folder| &folder[..]).chain([&b""[..]]).collect();
         folders.extend(project_folders.into_iter().map(|folder| (job, source, folder)));
@@ -80,21 +128,10 @@ fn discover_all(
         Vec::from_iter(outer.into_iter().chain(inner))
     };
     let discovered: Vec<_> = folders.par_iter().map(discover).collect();
-    for ((job, ..), discovered) in folders.iter().zip(&discovered) {
-        projects
-            .entry(&job.name)
-            .or_default()
-            .extend(discovered.iter().map(|state| state.checkout.clone()));
+    for ((job, ..), states) in folders.iter().zip(discovered) {
+        projects.entry(&job.name).or_default().extend(states);
     }
-    catalog.projects.retain(|project| {
-        sources.contains_key(&project.name) && !projects.contains_key(&project.name)
-    });
-    let fresh = projects.into_iter();
-    catalog
-        .projects
-        .extend(fresh.map(|(name, checkouts)| ProjectHistory { name: name.clone(), checkouts }));
-    catalog.projects.sort_by(|a, b| a.name.cmp(&b.name));
-    discovered.into_iter().flatten().collect()
+    projects
 }
 
 /// None if the folder is under no version control after all.
@@ -179,38 +216,41 @@ fn tracked_head(repository: &dyn Repository) -> srcdex_vcs::Result<Option<Object
 
 /// The repositories that need work. Drops unused ones, and marks waiting checkouts incomplete.
 fn tasks(catalog: &mut Catalog, discovered: &[CheckoutState]) -> Vec<Task> {
-    let open =
-        discovered.iter().filter_map(|state| Some((&state.checkout.storage, state.open.as_ref()?)));
-    let open: BTreeMap<_, _> = open.collect();
-    let mut wanted = BTreeMap::<PathBuf, BTreeSet<ObjectId>>::new();
+    let open = discovered
+        .iter()
+        .filter_map(|state| Some((state.checkout.storage.as_os_str(), state.open.as_ref()?)));
+    let open: HashMap<_, _> = open.collect();
+    let mut wanted = BTreeMap::<OsString, BTreeSet<ObjectId>>::new();
     for checkout in checkouts_mut(catalog) {
-        let tips = wanted.entry(checkout.storage.clone()).or_default();
+        let tips = wanted.entry(checkout.storage.clone().into()).or_default();
         match checkout.error.is_none()
-            && (checkout.is_complete || open.contains_key(&checkout.storage))
+            && (checkout.is_complete || open.contains_key(checkout.storage.as_os_str()))
         {
             true => tips.extend(checkout.head.iter().chain(&checkout.tips)),
             false => tips.extend(checkout.stored_head),
         }
     }
     wanted.retain(|_, tips| !tips.is_empty());
-    catalog.repositories.retain(|stored| wanted.contains_key(&stored.storage));
+    catalog.repositories.retain(|stored| wanted.contains_key(stored.storage.as_os_str()));
 
     let mut tasks = Vec::new();
     for (storage, tips) in wanted {
-        let blank = || StoredRepository { storage: storage.clone(), ..Default::default() };
-        let old = catalog.repository(&storage).cloned().unwrap_or_else(blank);
+        let blank = StoredRepository { storage: storage.clone().into(), ..Default::default() };
+        let old = catalog.repository(&blank.storage).unwrap_or(&blank);
         let tips = Vec::from_iter(tips);
-        let open = open.get(&storage);
+        let open = open.get(&*storage);
         let boundary = open.map_or(old.boundary, |open| open.boundary);
         let reader = open.map_or(&old.reader, |open| &open.reader).clone();
         if old.tips != tips || old.boundary != boundary || old.reader != reader {
             let repository = open.map(|open| Arc::clone(&open.repository));
-            tasks.push(Task { repository, old, tips, boundary, reader });
+            tasks.push(Task { repository, old: old.clone(), tips, boundary, reader });
         }
     }
     let busy = tasks.iter().filter(|task| task.repository.is_some());
-    let busy: BTreeSet<&PathBuf> = busy.map(|task| &task.old.storage).collect();
-    for checkout in checkouts_mut(catalog).filter(|checkout| open.contains_key(&checkout.storage)) {
+    let busy: HashSet<_> = busy.map(|task| &task.old.storage).collect();
+    for checkout in
+        checkouts_mut(catalog).filter(|checkout| open.contains_key(checkout.storage.as_os_str()))
+    {
         checkout.is_complete = false;
         if !busy.contains(&checkout.storage) {
             record_outcome(checkout, None);

@@ -7,14 +7,15 @@
 mod discover;
 mod ingest;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 use srcdex_reader::{Error, Result};
 use srcdex_store::history::{Catalog, Checkout};
-use srcdex_store::{Error as StoreError, Manifest, Store, StoreWriter};
+use srcdex_store::{Error as StoreError, Manifest, StoreWriter};
 use srcdex_vcs::ObjectId;
 
 use self::discover::{checkouts_mut, record_outcome};
@@ -58,7 +59,7 @@ pub struct HistorySummary {
 /// The history that an update has still to read.
 pub(crate) struct HistoryUpdate {
     projects: Vec<String>,
-    catalog: Catalog,
+    catalog: Arc<Catalog>,
     tasks: Vec<Task>,
     /// The number of the file that `catalog` was written to, if it has any project.
     written: Option<u32>,
@@ -72,11 +73,14 @@ impl HistoryUpdate {
         manifest: &mut Manifest,
         jobs: &[HistoryJob],
     ) -> Result<HistoryUpdate> {
-        let published = Catalog::read(writer.directory(), manifest.history)?;
-        let mut catalog = published.clone();
-        let tasks = discover::refresh(&mut catalog, manifest, jobs);
-        if published != catalog {
-            manifest.history = write(&catalog, writer)?;
+        let mut catalog = writer.cache().catalog(writer.directory(), manifest.history)?;
+        let mut tasks = Vec::new();
+        if let Some(refreshed) = discover::refresh(&catalog, manifest, jobs) {
+            tasks = refreshed.tasks;
+            if refreshed.catalog != *catalog {
+                manifest.history = write(&refreshed.catalog, writer)?;
+                catalog = Arc::new(refreshed.catalog);
+            }
         }
         let projects = jobs.iter().map(|job| job.name.clone()).collect();
         Ok(HistoryUpdate { projects, catalog, tasks, written: manifest.history })
@@ -91,11 +95,11 @@ impl HistoryUpdate {
         progress: &Progress,
     ) -> Result<Vec<HistorySummary>> {
         let HistoryUpdate { projects, mut catalog, tasks, written } = self;
-        let manifest = Store::read_manifest(writer.directory())?;
+        let manifest = writer.manifest()?;
         let publish = |catalog: &Catalog| -> Result<()> {
             Ok(writer.publish(Manifest { history: write(catalog, writer)?, ..manifest.clone() })?)
         };
-        let mut added = BTreeMap::new();
+        let mut added = HashMap::new();
         let mut last_published = Instant::now();
         for batch in tasks.chunks(REPOSITORIES_PER_BATCH) {
             if last_published.elapsed() > PUBLISH_INTERVAL {
@@ -103,6 +107,8 @@ impl HistoryUpdate {
                 last_published = Instant::now();
             }
             let outcomes = CommitIngester { writer, memory, progress }.run(batch);
+            let catalog = Arc::make_mut(&mut catalog);
+            let mut errors = HashMap::new();
             for (task, outcome) in batch.iter().zip(outcomes) {
                 if let Err(error @ Error::Store(StoreError::Io { .. })) = outcome {
                     return Err(error);
@@ -111,17 +117,16 @@ impl HistoryUpdate {
                 let error = outcome.as_ref().err().map(ToString::to_string);
                 if let Ok(Ingested { stored, new_commits }) = outcome {
                     added.insert(storage.clone(), new_commits);
-                    match catalog.repositories.binary_search_by(|other| other.storage.cmp(storage))
-                    {
-                        Ok(position) => catalog.repositories[position] = stored,
-                        Err(position) => catalog.repositories.insert(position, stored),
-                    }
+                    catalog.set_repository(stored);
                 }
                 // Without an open repository nothing was read, so its checkouts stay incomplete.
                 if task.repository.is_some() {
-                    let served =
-                        checkouts_mut(&mut catalog).filter(|checkout| checkout.storage == *storage);
-                    served.for_each(|checkout| record_outcome(checkout, error.as_ref()));
+                    errors.insert(storage.as_os_str(), error);
+                }
+            }
+            for checkout in checkouts_mut(catalog).filter(|checkout| !checkout.is_complete) {
+                if let Some(error) = errors.get(checkout.storage.as_os_str()) {
+                    record_outcome(checkout, error.as_ref());
                 }
             }
         }
@@ -136,15 +141,13 @@ impl HistoryUpdate {
 }
 
 /// `catalog` with the heads that the repositories of `jobs` have now. Where that needs commits which
-/// are not stored, the history counts as unfinished.
+/// are not stored, the history counts as unfinished. None if nothing has moved.
 pub(crate) fn with_current_heads(
     catalog: &Catalog,
     manifest: &Manifest,
     jobs: &[HistoryJob],
-) -> Catalog {
-    let mut catalog = catalog.clone();
-    discover::refresh(&mut catalog, manifest, jobs);
-    catalog
+) -> Option<Catalog> {
+    Some(discover::refresh(catalog, manifest, jobs)?.catalog)
 }
 
 fn write(catalog: &Catalog, writer: &StoreWriter) -> Result<Option<u32>> {
@@ -154,7 +157,7 @@ fn write(catalog: &Catalog, writer: &StoreWriter) -> Result<Option<u32>> {
 fn summary(
     catalog: &Catalog,
     name: &str,
-    added: &BTreeMap<PathBuf, usize>,
+    added: &HashMap<PathBuf, usize>,
 ) -> Option<HistorySummary> {
     let checkouts = catalog.checkouts(name)?;
     let storages: BTreeSet<&PathBuf> = checkouts.iter().map(|checkout| &checkout.storage).collect();

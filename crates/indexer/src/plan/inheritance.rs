@@ -60,18 +60,24 @@ pub fn from_other_indexes(
     projects: &[ProjectSource],
     location: &Location,
 ) -> Result<()> {
+    let local = projects.iter().filter(|project| project.remote.is_none());
+    let by_id: HashMap<u64, &ProjectSource> =
+        local.clone().filter_map(|project| Some((project.folder_id?, project))).collect();
+    let mut by_root = Vec::from_iter(local);
+    by_root.sort_by_key(|project| &project.root);
     for directory in location.cached_indexes()? {
         for indexed in indexed_projects(&directory) {
-            for project in projects.iter().filter(|project| project.remote.is_none()) {
-                let is_same_folder =
-                    indexed.folder_id.is_some() && indexed.folder_id == project.folder_id;
-                if is_same_folder && !indexed.root.exists() {
-                    let stored = StoredSettings::read(&directory).unwrap_or_default().runs;
-                    take_over(run, runs::run_of(&indexed, &stored), &indexed, &project.name);
-                    follow_renames(run, slice::from_ref(&indexed), slice::from_ref(project));
-                } else if let Ok(folder) = project.root.strip_prefix(&indexed.root) {
-                    narrow(run, &indexed, folder, &project.name);
-                }
+            let same_folder = indexed.folder_id.and_then(|id| by_id.get(&id));
+            if let Some(&project) = same_folder.filter(|_| !indexed.root.exists()) {
+                let stored = StoredSettings::read(&directory).unwrap_or_default().runs;
+                take_over(run, runs::run_of(&indexed, &stored), &indexed, &project.name);
+                follow_renames(run, slice::from_ref(&indexed), slice::from_ref(project));
+            }
+            for project in
+                &by_root[by_root.partition_point(|project| project.root < indexed.root)..]
+            {
+                let Ok(folder) = project.root.strip_prefix(&indexed.root) else { break };
+                narrow(run, &indexed, folder, &project.name);
             }
         }
     }

@@ -24,7 +24,8 @@ use srcdex_reader::analyse::ctags_version;
 use srcdex_reader::{Index, RevisionPattern};
 use srcdex_source::Exclusions;
 use srcdex_store::{
-    Error as StoreError, Options, ProjectSource, Run, RunKind, Selection, StoredSettings,
+    Error as StoreError, Options, ProjectSource, Run, RunKind, Selection, StateCache,
+    StoredSettings,
 };
 
 use self::desired::{DesiredState, configuration_of, requested_names};
@@ -50,6 +51,7 @@ pub struct Plan {
     notified: Mutex<HashSet<String>>,
     /// The settings of the last request, until [`Plan::warn_of_unused_settings`] has checked them.
     unchecked_settings: Mutex<Option<Applied>>,
+    cache: StateCache,
 }
 
 impl Plan {
@@ -75,7 +77,7 @@ impl Plan {
     }
 
     /// A plan for each stored run that has a project in the index. Nothing is stored.
-    pub(crate) fn stored(directory: &Path) -> Result<Vec<Plan>> {
+    pub(crate) fn stored(directory: &Path, cache: &StateCache) -> Result<Vec<Plan>> {
         let location = Location::new(Some(directory.to_owned()))?;
         let stored = StoredSettings::read(directory).unwrap_or_default().runs;
         let mut plans = Vec::<Plan>::new();
@@ -83,7 +85,8 @@ impl Plan {
             if plans.iter().all(|plan| !runs::owns(&plan.run, &project)) {
                 let run = runs::run_of(&project, &stored);
                 let arguments = Indexing::without_arguments()?;
-                plans.push(Plan::of_run(directory.to_owned(), location.clone(), run, arguments));
+                let plan = Plan::of_run(directory.to_owned(), location.clone(), run, arguments);
+                plans.push(Plan { cache: cache.clone(), ..plan });
             }
         }
         Ok(plans)
@@ -91,7 +94,15 @@ impl Plan {
 
     fn of_run(directory: PathBuf, location: Location, run: Run, arguments: Indexing) -> Plan {
         let notified = Mutex::default();
-        Plan { directory, location, run, arguments, notified, unchecked_settings: Mutex::default() }
+        Plan {
+            directory,
+            location,
+            run,
+            arguments,
+            notified,
+            unchecked_settings: Mutex::default(),
+            cache: StateCache::default(),
+        }
     }
 
     /// Whether `project` came from its folder or file.
@@ -120,7 +131,10 @@ impl Plan {
     }
 
     fn index_state(&self) -> Result<IndexState> {
-        let projects = indexed_projects(&self.directory);
+        let projects = match self.cache.manifest(&self.directory) {
+            Ok(manifest) => manifest.projects.iter().map(|entry| entry.source.clone()).collect(),
+            Err(_) => indexed_projects(&self.directory),
+        };
         let settings = match StoredSettings::read(&self.directory) {
             Err(damage @ StoreError::Damaged { .. }) => {
                 self.notify_once([format!("{damage}; the options of the last update hold")]);
@@ -134,7 +148,11 @@ impl Plan {
             }
             other => other.map_err(srcdex_reader::Error::from)?,
         };
-        Ok(IndexState { projects, settings, index: Index::open(&self.directory).ok() })
+        Ok(IndexState { projects, settings, index: self.open_index() })
+    }
+
+    fn open_index(&self) -> Option<Index> {
+        Some(Index::for_readers(self.cache.open(&self.directory).ok()?.into()))
     }
 
     /// Merges the stored run, the runs whose projects this one takes over, and the arguments.
@@ -307,6 +325,7 @@ impl Plan {
         let arguments = &self.arguments;
         Ok(Update {
             ctags: arguments.ctags.clone(),
+            cache: self.cache.clone(),
             threads: arguments.threads.map(NonZero::get),
             memory: arguments.memory.map(|megabytes| (megabytes as usize).saturating_mul(1 << 20)),
             ..request
@@ -360,7 +379,7 @@ impl Plan {
     pub fn warn_of_unused_settings(&self) {
         let Some(applied) = self.unchecked_settings.lock().take() else { return };
         // Whatever fails here has failed the update too, or will fail the next.
-        let Ok(index) = Index::open(&self.directory) else { return };
+        let Some(index) = self.open_index() else { return };
         self.notify_once(unused::notices(&applied, &index).unwrap_or_default());
     }
 
@@ -368,7 +387,7 @@ impl Plan {
     pub fn watch(self: &Arc<Self>) -> Watch {
         let plan = Arc::clone(self);
         let request = move || Ok(Update { cause: Cause::Watch, ..plan.request()? });
-        Watch::new(&self.directory, Arc::new(request), self.arguments.rescan)
+        Watch::new(&self.directory, Arc::new(request), self.arguments.rescan, self.cache.clone())
     }
 
     fn notify_once(&self, messages: impl IntoIterator<Item = String>) {

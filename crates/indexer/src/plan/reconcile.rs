@@ -1,6 +1,6 @@
 //! Comparing a run's projects with the index's: which are gone, moved, or in the way.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use srcdex_api::Failure;
@@ -14,6 +14,7 @@ use crate::update::{Similarity, resembles};
 
 /// What an index holds before an update.
 pub struct IndexState {
+    /// Ascending by name.
     pub projects: Vec<ProjectSource>,
     pub settings: StoredSettings,
     /// None if it is missing or damaged.
@@ -36,6 +37,24 @@ pub struct Adopted {
     pub name: String,
 }
 
+/// What a run asks for before it is compared with the index, by name.
+struct Requested {
+    projects: HashMap<String, ProjectSource>,
+    /// These include the projects that are known to fail.
+    names: HashSet<String>,
+}
+
+impl Requested {
+    fn of(request: &Update) -> Requested {
+        let projects =
+            request.projects.iter().map(|project| (project.name.clone(), project.clone()));
+        Requested {
+            projects: projects.collect(),
+            names: requested_names(request).map(str::to_owned).collect(),
+        }
+    }
+}
+
 impl IndexState {
     /// Compares `desired` with the index, and adjusts its request. The names in `replace` may pass
     /// to another folder.
@@ -46,11 +65,12 @@ impl IndexState {
         replace: &[String],
     ) -> Reconciliation {
         let mut outcome = Reconciliation::default();
+        let requested = Requested::of(&desired.request);
         for indexed in &self.projects {
             if runs::owns(run, indexed) {
-                self.within_run(indexed, desired, &mut outcome);
+                self.within_run(indexed, &requested, desired, &mut outcome);
             } else {
-                self.across_runs(indexed, &mut desired.request, replace, &mut outcome);
+                self.across_runs(indexed, &requested, &mut desired.request, replace, &mut outcome);
             }
         }
         let request = &mut desired.request;
@@ -64,8 +84,9 @@ impl IndexState {
             }
         }
         // Drop the recorded failure of a project that was never indexed, and is no longer requested.
+        let names = HashSet::<String>::from_iter(requested_names(request).map(str::to_owned));
         for Failure { project, .. } in self.index.iter().flat_map(Index::failures) {
-            if self.project(&project).is_none() && !is_requested(request, &project) {
+            if self.project(&project).is_none() && !names.contains(&project) {
                 request.removals.push(project);
             }
         }
@@ -73,18 +94,20 @@ impl IndexState {
     }
 
     fn project(&self, name: &str) -> Option<&ProjectSource> {
-        self.projects.iter().find(|project| project.name == name)
+        let position = self.projects.binary_search_by(|project| project.name[..].cmp(name));
+        Some(&self.projects[position.ok()?])
     }
 
     fn within_run(
         &self,
         indexed: &ProjectSource,
+        requested: &Requested,
         desired: &mut DesiredState,
         outcome: &mut Reconciliation,
     ) {
         let name = &indexed.name;
         let request = &mut desired.request;
-        if let Some(project) = request.projects.iter().find(|project| project.name == *name) {
+        if let Some(project) = requested.projects.get(name) {
             // The two must never share a name's content, or the old one's readers.
             let key_of =
                 |project: &ProjectSource| project.forge.as_ref().map(|forge| forge.key.clone());
@@ -109,7 +132,7 @@ impl IndexState {
             let reason = format!("the link {} leads nowhere", indexed.root.display());
             request.inputs.push(indexed.root.clone());
             request.failures.push(Failure { project: name.clone(), reason });
-        } else if !is_requested(request, name) {
+        } else if !requested.names.contains(name) {
             request.removals.push(name.clone());
             if indexed.discovered && !indexed.root.exists() {
                 outcome.vacated.insert(name.clone());
@@ -120,6 +143,7 @@ impl IndexState {
     fn across_runs(
         &self,
         indexed: &ProjectSource,
+        requested: &Requested,
         request: &mut Update,
         replace: &[String],
         outcome: &mut Reconciliation,
@@ -134,14 +158,19 @@ impl IndexState {
             }
             None => project.name == *name && runs::is_same(&project.root, &indexed.root),
         };
-        if let Some(successor) = request.projects.iter().find(is_its_folder) {
+        // Only a folder that is gone may be found under another name.
+        let successor = match is_gone {
+            true => request.projects.iter().find(is_its_folder),
+            false => requested.projects.get(name).filter(is_its_folder),
+        };
+        if let Some(successor) = successor {
             outcome
                 .adopted
                 .push(Adopted { indexed: indexed.clone(), name: successor.name.clone() });
-            if !is_requested(request, name) {
+            if !requested.names.contains(name) {
                 request.removals.push(name.clone());
             }
-        } else if is_requested(request, name) && !replace.contains(name) {
+        } else if requested.names.contains(name) && !replace.contains(name) {
             request.retain(|project| project != name);
             let source =
                 indexed.remote.clone().unwrap_or_else(|| indexed.root.display().to_string());
@@ -153,7 +182,7 @@ impl IndexState {
 
     fn resembles(&self, indexed: &ProjectSource, root: &Path, similarity: Similarity) -> bool {
         let Some(index) = &self.index else { return false };
-        let project = index.projects().find(|project| project.name() == indexed.name);
+        let project = index.project(&indexed.name);
         project.is_some_and(|project| resembles(index, project, root, similarity).unwrap_or(false))
     }
 }

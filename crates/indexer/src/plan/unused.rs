@@ -25,7 +25,7 @@ pub struct ProjectGlob {
 
 /// A notice for each exclusion and each glob of `[languages]` that matches nothing in `index`.
 pub fn notices(applied: &Applied, index: &Index) -> Result<Vec<String>> {
-    let project = |name: &str| index.projects().find(|project| project.name() == name);
+    let project = |name: &str| index.project(name);
     let mut notices = Vec::new();
     for (typed, globs) in applied.exclusions.iter().filter(|(typed, _)| !typed.starts_with('!')) {
         let mut is_in_use = applied.project_exclusions.contains(typed);

@@ -33,7 +33,9 @@ pub(crate) fn draft(base: &Arc<Store>, request: &Update) -> Result<(Store, Updat
         let catalog =
             history::with_current_heads(base.history.catalog()?, &manifest, &history_jobs);
         let mut store = writer.open_draft(base, manifest)?;
-        store.history = store.history.with_catalog(catalog);
+        if let Some(catalog) = catalog {
+            store.history = store.history.with_catalog(catalog);
+        }
         Ok((store, UpdateSummary { failures, ..summary }))
     })
 }

@@ -1,15 +1,17 @@
 //! Running an update so that one project's failure does not stop the others.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use srcdex_api::Failure;
 use srcdex_reader::mirrors::fetch_error;
 use srcdex_reader::{Error, Result};
-use srcdex_store::{Error as StoreError, Manifest, ProjectSource, Store, StoreWriter};
+use srcdex_store::{
+    Error as StoreError, Manifest, ProjectSource, Store, StoreWriter, read_project_list,
+};
 
 use super::{
-    Cause, Progress, Update, UpdateSummary, availability, indexed_projects, repair, temp_folders,
+    Cause, Progress, Update, UpdateSummary, availability, in_batches, repair, temp_folders,
     update_all,
 };
 use crate::mirrors::{self, Mirror};
@@ -20,15 +22,32 @@ const WITHHELD: &str = "it is hidden until an update applies its new exclusions"
 /// Builds or updates the index in `directory`. Searches see all of a project's update or none of
 /// it. A project that cannot be read or fetched is not an error, but one of the summary's failures.
 pub fn update(directory: &Path, request: &Update, progress: &Progress) -> Result<UpdateSummary> {
-    let is_due = |mirror: &&Mirror| !request.postpone_fetching && mirror.is_due(directory);
+    in_batches(directory, request, |batch| fetch_and_update(directory, batch, progress))
+}
+
+fn names_in(failures: &[Failure]) -> HashSet<&str> {
+    failures.iter().map(|failure| &failure.project[..]).collect()
+}
+
+fn fetch_and_update(
+    directory: &Path,
+    request: &Update,
+    progress: &Progress,
+) -> Result<UpdateSummary> {
+    let requested = request.replaced();
+    let is_due = |mirror: &&Mirror| {
+        !request.postpone_fetching
+            && requested.contains(&mirror.project[..])
+            && mirror.is_due(directory)
+    };
     let due: Vec<&Mirror> = request.mirrors.iter().filter(is_due).collect();
     if due.is_empty() {
         return update_fetched(directory, request, progress);
     }
     srcdex_store::ensure_index(directory)?;
     // The other projects do not wait for a slow server. A rebuild needs them all at once.
-    let is_fetched =
-        |project: &ProjectSource| due.iter().any(|mirror| mirror.project == project.name);
+    let due_names = HashSet::<&String>::from_iter(due.iter().map(|mirror| &mirror.project));
+    let is_fetched = |project: &ProjectSource| due_names.contains(&project.name);
     let (fetched, others): (Vec<_>, Vec<_>) =
         request.projects.iter().cloned().partition(is_fetched);
     let mut summary = UpdateSummary::default();
@@ -41,9 +60,8 @@ pub fn update(directory: &Path, request: &Update, progress: &Progress) -> Result
     }
     let unfetched = mirrors::fetch_all(directory, &due)?;
     summary.merge(update_fetched(directory, &remaining, progress)?);
-    summary
-        .failures
-        .retain(|failure| unfetched.iter().all(|other| other.project != failure.project));
+    let unfetched_names = names_in(&unfetched);
+    summary.failures.retain(|failure| !unfetched_names.contains(&failure.project[..]));
     summary.failures.extend(unfetched);
     Ok(summary)
 }
@@ -62,9 +80,8 @@ pub(crate) fn update_fetched(
         project: project.name,
     }));
     failures.extend(availability::failures(directory, &available.projects));
-    available
-        .projects
-        .retain(|project| failures.iter().all(|failure| failure.project != project.name));
+    let failed = names_in(&failures);
+    available.projects.retain(|project| !failed.contains(&project.name[..]));
     let mut summary = UpdateSummary::default();
     let mut writer = None;
     if !available.projects.is_empty() || !available.removals.is_empty() || failures.is_empty() {
@@ -97,13 +114,13 @@ pub(crate) fn update_fetched(
 
 fn open_writer(directory: &Path, request: &Update) -> srcdex_store::Result<StoreWriter> {
     match request.cause {
-        Cause::User => StoreWriter::open(directory),
+        Cause::User => StoreWriter::open(directory, &request.cache),
         Cause::Query if !srcdex_store::holds_index(directory) => {
             Err(StoreError::Missing(directory.to_owned()))
         }
-        Cause::Query => StoreWriter::open_in_background(directory),
+        Cause::Query => StoreWriter::open_in_background(directory, &request.cache),
         Cause::Watch => srcdex_store::create_private(directory)
-            .and_then(|()| StoreWriter::open_in_background(directory)),
+            .and_then(|()| StoreWriter::open_in_background(directory, &request.cache)),
     }
 }
 
@@ -115,11 +132,11 @@ fn record_failures(
     failures: &[Failure],
 ) -> Result<()> {
     let would_change = |old: Manifest| with_failures(old.clone(), request, failures) != old;
-    if !Store::read_manifest(directory).is_ok_and(would_change) {
+    if !request.cache.manifest(directory).is_ok_and(would_change) {
         return Ok(());
     }
     let writer = writer.map_or_else(|| open_writer(directory, request), Ok)?;
-    let manifest = with_failures(Store::read_manifest(directory)?, request, failures);
+    let manifest = with_failures(writer.manifest()?, request, failures);
     Ok(writer.publish(manifest).inspect_err(|_| writer.discard_unpublished())?)
 }
 
@@ -132,9 +149,11 @@ pub(super) fn with_failures(
         manifest.failures.remove(name);
         manifest.withheld.remove(name);
     }
+    // Which files of a project are wanted, whether or not it can be updated.
+    let requested = request.projects.iter().map(|project| (&project.name, &project.selection));
+    let selections: HashMap<_, _> = request.unapplied.iter().chain(requested).collect();
     for Failure { project: name, reason } in failures {
-        let stored = manifest.projects.iter().find(|entry| entry.source.name == *name);
-        let is_withheld = match (stored, request.selection_of(name)) {
+        let is_withheld = match (manifest.project(name), selections.get(name)) {
             (Some(stored), Some(wanted)) => !stored.source.selection.hides_as_much_as(wanted),
             _ => manifest.withheld.contains(name),
         };
@@ -160,8 +179,11 @@ fn update_available(
     if writer.follows_crash() {
         temp_folders::remove_orphaned();
     }
-    let indexed = indexed_projects(directory);
-    let is_indexed = |name: &String| indexed.iter().any(|project| project.name == *name);
+    let manifest = writer.manifest().map_err(|_| read_project_list(directory).unwrap_or_default());
+    let is_indexed = |name: &String| match &manifest {
+        Ok(manifest) => manifest.project(name).is_some(),
+        Err(listed) => listed.iter().any(|project| project.name == *name),
+    };
     if let Some(failure) =
         failures.iter().find(|failure| request.rebuild && is_indexed(&failure.project))
     {
@@ -175,8 +197,12 @@ fn update_available(
     };
     summary.removed = request.removals.iter().filter(|name| is_indexed(name)).cloned().collect();
 
-    let published = indexed_projects(directory);
-    let mirrored = published.iter().filter(|project| project.remote.is_some());
+    let Ok(published) = writer.manifest() else { return Ok(summary) };
+    let mirrored = published
+        .projects
+        .iter()
+        .map(|entry| &entry.source)
+        .filter(|project| project.remote.is_some());
     let wanted: HashSet<String> = (mirrored.map(ProjectSource::mirror_name))
         .chain(request.mirrors.iter().map(|mirror| mirror.name.clone()))
         .collect();
@@ -191,7 +217,7 @@ fn update_isolated(
 ) -> Result<UpdateSummary> {
     match update_together(writer, request, progress) {
         Err(error) if is_project_error(&error) && !request.projects.is_empty() => {
-            update_one_by_one(writer, request.clone(), progress)
+            update_in_halves(writer, request.clone(), progress)
         }
         other => other,
     }
@@ -202,7 +228,7 @@ fn update_together(
     request: &Update,
     progress: &Progress,
 ) -> Result<UpdateSummary> {
-    let published = match Store::open(writer.directory()) {
+    let published = match writer.published() {
         Err(StoreError::Missing(_)) => Store::default(),
         opened => opened?,
     };
@@ -214,21 +240,23 @@ fn is_project_error(error: &Error) -> bool {
 }
 
 /// The fallback after a joint update failed, since its error does not name the project.
-fn update_one_by_one(
+fn update_in_halves(
     writer: &StoreWriter,
     mut request: Update,
     progress: &Progress,
 ) -> Result<UpdateSummary> {
+    let projects = std::mem::take(&mut request.projects);
+    let (first, second) = projects.split_at(projects.len() / 2);
     let mut total = UpdateSummary::default();
-    for project in std::mem::take(&mut request.projects) {
-        let name = project.name.clone();
-        request.projects = vec![project];
-        match update_together(writer, &request, progress) {
-            Ok(summary) => total.merge(summary),
-            Err(error) if is_project_error(&error) => {
-                total.failures.push(Failure { project: name, reason: error.to_string() })
-            }
-            Err(error) => return Err(error),
+    for half in [first, second].into_iter().filter(|half| !half.is_empty()) {
+        request.projects = half.to_vec();
+        match (update_together(writer, &request, progress), half) {
+            (Ok(summary), _) => total.merge(summary),
+            (Err(error), _) if !is_project_error(&error) => return Err(error),
+            (Err(error), [only]) => total
+                .failures
+                .push(Failure { project: only.name.clone(), reason: error.to_string() }),
+            (Err(_), _) => total.merge(update_in_halves(writer, request.clone(), progress)?),
         }
     }
     if total.projects.is_empty() && !request.removals.is_empty() {

@@ -4,6 +4,7 @@
 //! memory budget and needs no source tree.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 use srcdex_api::host::Phase;
@@ -86,7 +87,7 @@ pub(super) fn merge_segments(
     upgrades: bool,
     progress: &Progress,
 ) -> Result<()> {
-    let store = Store::open(writer.directory())?;
+    let store = writer.published()?;
     let entries = &store.manifest.segments;
     let usages = usages(&store)?;
     let chosen = segments_to_merge(entries, &usages, upgrades);
@@ -114,7 +115,8 @@ pub(super) fn merge_segments(
     let is_chosen = |number| chosen.iter().any(|&position| entries[position].number == number);
     manifest.segments.retain(|entry| !is_chosen(entry.number));
     manifest.segments.extend(merged);
-    let states = manifest.projects.iter_mut().flat_map(|project| &mut project.snapshots);
+    let states =
+        manifest.projects.iter_mut().flat_map(|project| &mut Arc::make_mut(project).snapshots);
     for (state, snapshot) in states.zip(&store.snapshots) {
         if snapshot.links()?.any(|links| is_chosen(links.segment)) {
             let mut next = writer.new_snapshot()?;

@@ -1,6 +1,7 @@
 //! Bringing an index up to date with its projects' folders.
 
 mod availability;
+mod batches;
 mod budget;
 mod dictionary;
 mod diff;
@@ -24,7 +25,7 @@ mod summary;
 mod temp_folders;
 mod versions;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -34,9 +35,12 @@ use srcdex_api::host::Phase;
 use srcdex_reader::analyse::Tools;
 use srcdex_reader::{Error, Index, Project, Result};
 use srcdex_source::Touched;
-use srcdex_store::{Manifest, ProjectEntry, ProjectSource, Selection, Store, StoreWriter};
+use srcdex_store::{
+    Manifest, ProjectEntry, ProjectSource, Selection, StateCache, Store, StoreWriter,
+};
 
 pub(crate) use self::availability::folder_id;
+pub(crate) use self::batches::in_batches;
 use self::budget::Budget;
 pub(crate) use self::draft::draft;
 pub use self::failures::update;
@@ -84,7 +88,12 @@ pub struct Update {
     pub postpone_merging: bool,
     /// Who wants it.
     pub cause: Cause,
+    /// What earlier updates and queries have read of the index.
+    pub cache: StateCache,
 }
+
+/// With more projects than this, an update of a few does not look at the files of the others.
+const FEW_PROJECTS: usize = 64;
 
 /// Why an update runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -100,16 +109,16 @@ pub enum Cause {
 }
 
 impl Update {
-    /// Which files of the project `name` are wanted, whether or not it can be updated.
-    pub fn selection_of(&self, name: &str) -> Option<&Selection> {
-        let project = self.projects.iter().find(|project| project.name == name);
-        project.map(|project| &project.selection).or(self.unapplied.get(name))
+    /// The names of the projects that this update replaces or removes.
+    fn replaced(&self) -> HashSet<&str> {
+        let names = self.projects.iter().map(|project| &project.name).chain(&self.removals);
+        names.map(String::as_str).collect()
     }
 
-    /// Whether this update replaces or removes the project `name`.
-    fn replaces(&self, name: &str) -> bool {
-        self.projects.iter().any(|project| project.name == name)
-            || self.removals.iter().any(|removed| removed == name)
+    /// Whether it should also look for signs of damage in every file of the index.
+    fn checks_all_files(&self, writer: &StoreWriter) -> bool {
+        let count = || writer.manifest().map_or(0, |manifest| manifest.projects.len());
+        self.cause == Cause::User || count() <= FEW_PROJECTS.max(2 * self.projects.len())
     }
 
     /// Adds the projects of `other`, and takes its limits and tools.
@@ -135,7 +144,11 @@ impl Update {
 /// The projects of the index in `directory`, as last configured. Empty if it is unreadable.
 pub fn indexed_projects(directory: &Path) -> Vec<ProjectSource> {
     match Store::read_manifest(directory) {
-        Ok(manifest) => manifest.projects.into_iter().map(|project| project.source).collect(),
+        Ok(manifest) => manifest
+            .projects
+            .into_iter()
+            .map(|project| Arc::unwrap_or_clone(project).source)
+            .collect(),
         Err(_) => srcdex_store::read_project_list(directory).unwrap_or_default(),
     }
 }
@@ -157,7 +170,10 @@ fn update_all(
             merge::merge_segments(writer, budget, upgrades, progress)?;
         }
         let history = history.finish(writer, budget.segment_memory(), progress)?;
-        let files = srcdex_store::file_paths(directory, &Store::read_manifest(directory)?);
+        let files = match request.cause {
+            Cause::User => srcdex_store::file_paths(directory, &writer.manifest()?, writer.cache()),
+            Cause::Watch | Cause::Query => Vec::new(),
+        };
         let index_bytes =
             files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
         Ok(UpdateSummary { history, index_bytes, ..summary })
@@ -194,7 +210,7 @@ const MIXED_ANALYSERS: u32 = 0;
 
 impl<'a> Context<'a> {
     fn previous(&self, source: &ProjectSource) -> Option<Project<'a>> {
-        self.old_index.projects().find(|project| project.name() == source.name)
+        self.old_index.project(&source.name)
     }
 
     /// Whether the project's unchanged files keep their analyses even if the analysers differ.
@@ -238,19 +254,24 @@ fn apply(
     progress.begin(Phase::Publishing, 0);
     let history = HistoryUpdate::begin(writer, &mut manifest, &history_jobs)?;
     let is_needless = request.cause == Cause::Query
-        && without_times(manifest.clone()) == without_times(old.manifest.clone())
-        && !srcdex_store::may_be_damaged(directory);
+        && is_same_but_for_times(&manifest, &old.manifest)
+        && !writer.may_be_damaged(request.checks_all_files(writer));
     if !is_needless {
         writer.publish(manifest)?;
     }
     Ok((summary, history))
 }
 
-fn without_times(mut manifest: Manifest) -> Manifest {
-    manifest.sort();
-    let snapshots = manifest.projects.iter_mut().flat_map(|project| &mut project.snapshots);
-    snapshots.for_each(|snapshot| snapshot.checked_at = 0);
-    manifest
+fn is_same_but_for_times(new: &Manifest, old: &Manifest) -> bool {
+    let mut new = new.clone();
+    new.sort();
+    for (new, old) in
+        new.projects.iter_mut().zip(&old.projects).filter(|(new, old)| !Arc::ptr_eq(new, old))
+    {
+        let snapshots = Arc::make_mut(new).snapshots.iter_mut().zip(&old.snapshots);
+        snapshots.for_each(|(new, old)| new.checked_at = old.checked_at);
+    }
+    new == *old
 }
 
 fn index_code(
@@ -296,11 +317,26 @@ fn index_code(
     })?;
 
     let mut history_jobs = Vec::new();
-    manifest.projects.retain(|project| !request.replaces(&project.source.name));
+    let replaced = request.replaced();
+    let mut positions = Vec::from_iter(replaced.iter().filter_map(|name| manifest.position(name)));
+    positions.sort_unstable();
+    let mut position = 0..;
+    manifest.projects.retain(|_| {
+        position.next().is_some_and(|position| positions.binary_search(&position).is_err())
+    });
+    // These go out with the code, so that no state lacks a project in silence.
+    manifest
+        .failures
+        .retain(|name, reason| reason != Failure::WAITING || !replaced.contains(&name[..]));
+    let waiting = request.failures.iter().filter(|failure| failure.reason == Failure::WAITING);
+    manifest
+        .failures
+        .extend(waiting.map(|failure| (failure.project.clone(), failure.reason.clone())));
     for project in updated {
-        manifest.projects.push(project.entry);
+        manifest.projects.push(Arc::new(project.entry));
         summary.projects.push(project.summary);
         history_jobs.push(project.history);
     }
+    manifest.sort();
     Ok(IndexedCode { manifest, summary, history_jobs })
 }

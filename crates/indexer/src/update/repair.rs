@@ -6,7 +6,7 @@ use std::path::Path;
 
 use srcdex_reader::{Error, Result};
 use srcdex_store::history::Catalog;
-use srcdex_store::{Error as StoreError, Manifest, ProjectSource, Store, StoreWriter};
+use srcdex_store::{Error as StoreError, Manifest, ProjectSource, StateCache, Store, StoreWriter};
 
 use super::{Progress, Update, UpdateSummary, availability, indexed_projects, update_all};
 
@@ -26,7 +26,8 @@ pub(super) fn run_with_repair(
     update: impl FnOnce() -> Result<UpdateSummary>,
 ) -> Result<UpdateSummary> {
     let try_repair = || repair(writer, request, progress).transpose();
-    let suspected = srcdex_store::may_be_damaged(writer.directory()).then(try_repair).flatten();
+    let suspected =
+        writer.may_be_damaged(request.checks_all_files(writer)).then(try_repair).flatten();
     let outcome = suspected.unwrap_or_else(|| match update() {
         Err(error) if is_damage(&error) => try_repair().unwrap_or(Err(error)),
         other => other,
@@ -47,7 +48,8 @@ pub(super) fn rebuild(
 ) -> Result<UpdateSummary> {
     let directory = writer.directory();
     let mut projects = indexed_projects(directory);
-    projects.retain(|project| !request.replaces(&project.name));
+    let replaced = request.replaced();
+    projects.retain(|project| !replaced.contains(&project.name[..]));
     if let Some(failure) = availability::failures(directory, &projects).first() {
         return Err(Error::Request(format!("{failure}; {REBUILD_ADVICE}")));
     }
@@ -110,10 +112,10 @@ fn repair(
     };
     drop_code(directory, &mut manifest, &damaged)?;
     let mut others = indexed_projects(directory);
-    others.retain(|project| !request.replaces(&project.name));
-    let (kept, lost): (Vec<_>, Vec<_>) = others.into_iter().partition(|project| {
-        manifest.projects.iter().any(|entry| entry.source.name == project.name)
-    });
+    let replaced = request.replaced();
+    others.retain(|project| !replaced.contains(&project.name[..]));
+    let (kept, lost): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|project| manifest.project(&project.name).is_some());
     if let Some(failure) = availability::failures(directory, &lost).first() {
         let advice = "a repair would lose it, so mend that or drop it with --remove";
         return Err(Error::Request(format!("{damage}, and {failure}; {advice}")));
@@ -127,7 +129,7 @@ fn repair(
     let unavailable = availability::failures(directory, &without_history);
     without_history
         .retain(|project| unavailable.iter().all(|failure| failure.project != project.name));
-    let base = Store::open_files(directory, manifest)?;
+    let base = StateCache::default().open_files(directory, manifest)?;
     let summary = replace(writer, base, [lost, without_history].concat(), request, progress)?;
     Ok(Some(UpdateSummary { repaired: Some(damage), ..summary }))
 }
@@ -138,7 +140,8 @@ fn drop_code(directory: &Path, manifest: &mut Manifest, damaged: &HashSet<u32>) 
     let mut projects = std::mem::take(&mut manifest.projects);
     projects
         .retain(|project| project.snapshots.iter().all(|state| !damaged.contains(&state.number)));
-    let store = Store::open_files(directory, Manifest { projects, ..Manifest::default() })?;
+    let store = StateCache::default()
+        .open_files(directory, Manifest { projects, ..Manifest::default() })?;
     let mut snapshots = store.snapshots.iter();
     for project in &store.manifest.projects {
         let mut is_intact = true;
@@ -158,7 +161,8 @@ fn drop_history(
     damaged: &HashSet<u32>,
 ) -> Result<Catalog> {
     manifest.history.take_if(|number| damaged.contains(number));
-    let mut catalog = Catalog::read(writer.directory(), manifest.history)?;
+    let mut catalog =
+        Catalog::clone(&*writer.cache().catalog(writer.directory(), manifest.history)?);
     let lost = catalog
         .repositories
         .extract_if(.., |stored| stored.files.iter().any(|file| damaged.contains(&file.number)));

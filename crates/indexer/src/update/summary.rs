@@ -30,11 +30,15 @@ pub struct UpdateSummary {
     pub history: Vec<HistorySummary>,
     /// The damage that it repaired, if any.
     pub repaired: Option<String>,
-    /// The size of the index afterwards.
+    /// The size of the index afterwards, if a user asked for the update.
     pub index_bytes: u64,
 }
 
 impl UpdateSummary {
+    /// Its histories, by their projects.
+    pub fn history_by_project(&self) -> HashMap<&str, &HistorySummary> {
+        self.history.iter().map(|history| (&history.project[..], history)).collect()
+    }
     /// Adds the summary of a later part of the same update.
     pub(super) fn merge(&mut self, later: UpdateSummary) {
         self.projects.extend(later.projects);

@@ -45,6 +45,9 @@ pub(super) struct Backlog {
 }
 
 impl Backlog {
+    pub fn is_empty(&self) -> bool {
+        self.unsaved.is_none() && self.saving.is_none() && self.undrafted.is_none()
+    }
     pub fn add(&mut self, work: &Work) {
         self.add_unsaved(work);
         work.add_to(&mut self.undrafted);

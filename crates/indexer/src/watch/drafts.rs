@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use srcdex_reader::{Index, Result};
-use srcdex_store::Store;
+use srcdex_store::{StateCache, Store};
 
 use super::tracker::Tracker;
 use crate::update::draft;
 
 #[derive(Default)]
 pub(super) struct Drafts {
-    /// Kept after it is outdated, so that the next state shares its files.
+    pub cache: StateCache,
     published: Store,
     /// The publication mark from before `published` was opened.
     mark: Option<u64>,
@@ -37,7 +37,7 @@ impl Drafts {
     /// Starts anew from what an update has just published. This frees the files that it replaced.
     pub fn after_update(&mut self, directory: &Path, tracker: &mut Tracker) {
         let is_in_use = self.latest.take().is_some();
-        tracker.projects.values_mut().for_each(|project| project.backlog.discard_drafts());
+        tracker.discard_drafts();
         if is_in_use {
             // The next query tries again, and reports the error.
             let _ = self.latest(directory, tracker);
@@ -51,12 +51,12 @@ impl Drafts {
         if let Some(latest) = self.latest.take().filter(|_| is_valid) {
             return Ok(self.latest.insert(latest));
         }
-        let published = self.published.reopen(directory)?;
+        let published = self.cache.open(directory)?;
         // An older copy of the index lacks changes that were saved since.
         if published.manifest.next_number < self.published.manifest.next_number {
             tracker.rescan(false);
         }
-        tracker.projects.values_mut().for_each(|project| project.backlog.discard_drafts());
+        tracker.discard_drafts();
         self.mark = mark;
         self.published = published.clone();
         Ok(self.latest.insert(Latest::new(published, None)))
@@ -103,7 +103,7 @@ impl Latest {
             return Ok(Progress::Done);
         }
         let mut request = tracker.plan.clone().unwrap_or_default();
-        for project in behind.iter().map(|name| &tracker.projects[name]) {
+        for project in behind.iter().map(|name| &tracker.projects()[name]) {
             let paths = project.backlog.undrafted.clone().unwrap_or_default().paths;
             request.touched.insert(project.source.name.clone(), project.with_repositories(paths));
             request.projects.push(project.source.clone());
@@ -111,7 +111,7 @@ impl Latest {
         let (store, summary) = draft(&self.store, &request)?;
         *self = Latest::new(store, plan_count);
         for updated in &summary.projects {
-            if let Some(project) = tracker.projects.get_mut(&updated.name) {
+            if let Some(project) = tracker.project_mut(&updated.name) {
                 project.backlog.undrafted = None;
             }
         }

@@ -52,6 +52,10 @@ impl Inputs {
         have_changed
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.0.keys()
+    }
+
     pub fn follow(&mut self, paths: &[PathBuf]) {
         let with_stamp = |path: &PathBuf| (path.clone(), self.0.get(path).copied().flatten());
         self.0 = paths.iter().map(with_stamp).collect();

@@ -24,6 +24,7 @@ mod session;
 #[cfg(test)]
 mod tests;
 mod tracker;
+mod triggers;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -35,6 +36,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use srcdex_api::host::Phase;
 use srcdex_reader::{Error, Index, Result};
+use srcdex_store::StateCache;
 
 use self::drafts::Drafts;
 use self::notifier::Notifier;
@@ -83,6 +85,7 @@ pub struct Watch {
     planner: Planner,
     /// Every file is compared at the start, and again at this interval.
     rescan: Duration,
+    cache: StateCache,
     shared: Mutex<Shared>,
     /// Wakes the thread that updates.
     update_wanted: Condvar,
@@ -107,6 +110,7 @@ struct Shared {
 impl Shared {
     fn parts(&mut self, watch: &Watch) -> (&mut Tracker, &mut Drafts) {
         let start = || Tracker::new(&watch.directory, Arc::clone(&watch.planner), Notifier::new());
+        self.drafts.cache.clone_from(&watch.cache);
         (self.tracker.get_or_insert_with(start), &mut self.drafts)
     }
 
@@ -116,16 +120,27 @@ impl Shared {
 }
 
 impl Watch {
-    pub(crate) fn new(directory: &Path, planner: Planner, rescan: Duration) -> Watch {
+    pub(crate) fn new(
+        directory: &Path,
+        planner: Planner,
+        rescan: Duration,
+        cache: StateCache,
+    ) -> Watch {
         Watch {
             directory: directory.to_owned(),
             planner,
             rescan,
+            cache,
             shared: Mutex::default(),
             update_wanted: Condvar::new(),
             update_ended: Condvar::new(),
             blind_spot: Mutex::default(),
         }
+    }
+
+    /// What it has read of the index.
+    pub fn cache(&self) -> &StateCache {
+        &self.cache
     }
 
     /// Updates the index until `stop` is set, which is checked between updates.
@@ -181,7 +196,7 @@ impl Watch {
         *self.blind_spot.lock() = tracker.notifier.blind_spot();
 
         let now = Instant::now();
-        let is_heavy = tracker.projects.values().any(|project| {
+        let is_heavy = tracker.active().any(|project| {
             let work = project.backlog.undrafted.as_ref();
             work.is_some_and(|work| work.is_heavy()) && project.may_update(now)
         });

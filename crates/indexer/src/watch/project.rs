@@ -9,10 +9,11 @@ use srcdex_store::ProjectSource;
 use srcdex_vcs::Repository;
 
 use super::backlog::{Backlog, Work};
-use super::inputs::FileStamp;
+use super::inputs::{FileStamp, Inputs};
 use super::notifier::{Change, Notifier};
 use super::pending::Pending;
 use super::repository::{RepositoryRules, WatchedRepository, refs_of};
+use super::triggers::Dependencies;
 
 /// An older `index.lock` was left by a crash, or by `git commit` waiting for its message.
 const MAX_LOCK_AGE: Duration = Duration::from_secs(30);
@@ -21,6 +22,8 @@ const SAVE_DELAY: Duration = Duration::from_secs(1);
 
 pub(super) struct WatchedProject {
     pub source: ProjectSource,
+    /// The plan's inputs that lie in its root.
+    pub inputs: Inputs,
     /// None for a bare repository.
     folders: Option<Folders>,
     repositories: BTreeMap<Vec<u8>, WatchedRepository>,
@@ -59,6 +62,7 @@ impl WatchedProject {
     pub fn new(source: ProjectSource) -> WatchedProject {
         let mut project = WatchedProject {
             source,
+            inputs: Inputs::default(),
             folders: None,
             repositories: BTreeMap::new(),
             root_identity: None,
@@ -150,6 +154,40 @@ impl WatchedProject {
             self.has_moved_refs = true;
             self.pending();
         }
+    }
+
+    /// What [`WatchedProject::poll`] and its inputs depend on. None if that cannot be listed.
+    pub fn dependencies(&self) -> Option<Dependencies> {
+        let ProjectSource { root, remote, revisions, .. } = &self.source;
+        let is_plain_folder = root.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
+        let mut found = Dependencies::default();
+        // Only a fetch changes a mirror, and it writes a file beside that.
+        if remote.is_some() {
+            found
+                .folders
+                .extend(root.parent().filter(|folder| folder.is_dir()).map(Path::to_owned));
+        } else if is_plain_folder && self.linked_rules.is_empty() {
+            found.paths.extend(root.parent().map(Path::to_owned));
+            found.paths.extend(root.ancestors().skip(1).map(|folder| folder.join(".git")));
+            found.paths.extend(self.inputs.paths().filter(|path| path.is_symlink()).cloned());
+            found.paths.sort();
+        } else {
+            return None;
+        }
+        for (folder, watched) in self.repositories.iter().filter(|_| remote.is_none()) {
+            found.folders.extend(
+                watched.repository.stamp_folders(folder.is_empty() && !revisions.is_empty())?,
+            );
+            let storage = &watched.repository.location().storage;
+            let is_elsewhere = |file: &&PathBuf| !file.starts_with(storage) || file.is_symlink();
+            found.paths.extend(watched.rules.ignore_files().filter(is_elsewhere).cloned());
+        }
+        Some(found)
+    }
+
+    /// Whether no update and no draft has anything to do for it.
+    pub fn is_idle(&self) -> bool {
+        self.pending.is_none() && self.backlog.is_empty()
     }
 
     /// Whether it has changes that no update has taken yet.

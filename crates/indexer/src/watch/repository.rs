@@ -1,7 +1,7 @@
 //! Polling a repository for what changes a project without an event in its folders.
 //!
-//! Git's own folders are not watched. A few of their files are read instead, which also serves
-//! linked work trees, submodules and bare repositories.
+//! A few of git's own files are read, which also serves linked work trees, submodules and bare
+//! repositories.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -45,6 +45,10 @@ impl RepositoryRules {
             ignore_files: RepositoryRules::of(repository, folder).ignore_files,
             ..self
         }
+    }
+
+    pub fn ignore_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.ignore_files.iter().map(|(file, _)| file)
     }
 
     /// Whether the rules have changed since the last call.

@@ -1,6 +1,6 @@
 //! The loop of a watch: what it looks at and does, and how often.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,7 +13,7 @@ use super::lister::Lister;
 use super::project::WatchedProject;
 use super::tracker::Tracker;
 use super::{Health, Shared, Watch, WatchEvent};
-use crate::update::update_fetched;
+use crate::update::{in_batches, update_fetched};
 use crate::{Cause, Progress, Update, UpdateSummary};
 
 const BUSY_TICK: Duration = Duration::from_millis(10);
@@ -88,7 +88,7 @@ impl Timer {
 
 /// Whether some project has changes to save, apart from those that wait for a retry.
 fn is_busy(tracker: &Tracker) -> bool {
-    tracker.projects.values().any(|project| project.has_unsaved() && project.retry_at.is_none())
+    tracker.active().any(|project| project.has_unsaved() && project.retry_at.is_none())
 }
 
 impl<'a> Session<'a> {
@@ -210,7 +210,7 @@ impl<'a> Session<'a> {
         }
         tracker.poll();
         for (name, failure) in self.fetcher.finished() {
-            tracker.projects.get_mut(&name).into_iter().for_each(WatchedProject::retry_now);
+            tracker.project_mut(&name).into_iter().for_each(WatchedProject::retry_now);
             self.set_warning(Subject::Mirror(name), failure.map(|failure| failure.to_string()));
         }
         if let Some(plan) = &tracker.plan {
@@ -224,10 +224,10 @@ impl<'a> Session<'a> {
     fn on_new_plan(&mut self, tracker: &Tracker) {
         self.set_warning(Subject::Plan, tracker.plan_error.clone());
         let (Some(plan), None) = (&tracker.plan, &tracker.plan_error) else { return };
-        let is_wanted = |name: &String| {
-            tracker.projects.contains_key(name)
-                || plan.failures.iter().any(|failure| failure.project == *name)
-        };
+        let failed =
+            HashSet::<&String>::from_iter(plan.failures.iter().map(|failure| &failure.project));
+        let is_wanted =
+            |name: &String| tracker.projects().contains_key(name) || failed.contains(name);
         self.warnings.retain(|subject, _| match subject {
             Subject::Project(name) | Subject::Mirror(name) | Subject::History(name) => {
                 is_wanted(name)
@@ -251,7 +251,9 @@ impl<'a> Session<'a> {
         let outcome = MutexGuard::unlocked(shared, || {
             self.report_events();
             (self.report)(WatchEvent::Updating(Arc::clone(&progress)));
-            update_fetched(&watch.directory, &request, &progress)
+            in_batches(&watch.directory, &request, |batch| {
+                update_fetched(&watch.directory, batch, &progress)
+            })
         });
         shared.running = None;
         let (tracker, drafts) = shared.parts(watch);
@@ -265,7 +267,7 @@ impl<'a> Session<'a> {
         self.events.push(WatchEvent::Idle);
         let rescanned = request.touched.values().filter(|touched| touched.covers(b"")).count();
         let is_unwatched = tracker.notifier.failure().is_some();
-        if rescanned > 0 && (rescanned == tracker.projects.len() || is_unwatched) {
+        if rescanned > 0 && (rescanned == tracker.projects().len() || is_unwatched) {
             self.schedule_rescan(tracker, started.elapsed());
         }
     }
@@ -284,7 +286,7 @@ impl<'a> Session<'a> {
         }
         let plan = tracker.plan.clone()?;
         if plan.cause != Cause::Query && !srcdex_store::holds_index(directory) {
-            ready = tracker.projects.keys().cloned().collect();
+            ready = tracker.projects().keys().cloned().collect();
             // The index's folder must exist to be left unwatched. The update reports any failure.
             let _ = srcdex_store::create_private(directory);
         }
@@ -292,7 +294,7 @@ impl<'a> Session<'a> {
         let mut request = Update { postpone_merging, ..plan };
         tracker.prepare(&ready);
         for name in ready {
-            let project = tracker.projects.get_mut(&name)?;
+            let project = tracker.project_mut(&name)?;
             let paths = project.backlog.start_saving().paths;
             request.touched.insert(name, project.with_repositories(paths));
             request.projects.push(project.source.clone());
@@ -316,17 +318,20 @@ impl<'a> Session<'a> {
         }
         self.next_maintenance = Timer::after(MERGE_DELAY);
         let retry_at = Instant::now() + self.next_backoff(!summary.failures.is_empty());
+        let failures: HashMap<_, _> =
+            summary.failures.iter().map(|failure| (&failure.project, failure)).collect();
+        let histories = summary.history_by_project();
         for (name, touched) in &request.touched {
-            let failure = summary.failures.iter().find(|failure| failure.project == *name);
+            let failure = failures.get(name);
             self.set_warning(Subject::Project(name.clone()), failure.map(ToString::to_string));
-            let history = summary.history.iter().find(|history| history.project == *name);
+            let history = histories.get(&name[..]);
             let history_error =
                 history.and_then(|history| history.errors.first()).map(|(folder, reason)| {
                     let path = [name, "/", folder].concat();
                     format!("history of {} not read: {reason}", path.trim_end_matches('/'))
                 });
             self.set_warning(Subject::History(name.clone()), history_error);
-            let Some(project) = tracker.projects.get_mut(name) else { continue };
+            let Some(project) = tracker.project_mut(name) else { continue };
             project.backlog.end_saving(failure.is_some());
             match failure {
                 Some(_) => project.restore(touched, retry_at),
@@ -350,7 +355,7 @@ impl<'a> Session<'a> {
         }
         self.next_maintenance = Timer::after(pause);
         for name in request.touched.keys() {
-            if let Some(project) = tracker.projects.get_mut(name) {
+            if let Some(project) = tracker.project_mut(name) {
                 project.backlog.end_saving(true);
                 project.retry_at = Some(Instant::now() + pause);
             }

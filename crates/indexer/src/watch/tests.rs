@@ -88,7 +88,7 @@ fn watching(limit: Option<usize>, test: impl FnOnce(Fixture<'_>)) {
     let project = ProjectSource { name: "proj".into(), root: root.clone(), ..Default::default() };
     let planner: Planner =
         Arc::new(move || Ok(Update { projects: vec![project.clone()], ..Update::default() }));
-    let watch = &Watch::new(&index, Arc::clone(&planner), RESCAN);
+    let watch = &Watch::new(&index, Arc::clone(&planner), RESCAN, Default::default());
     watch.shared.lock().tracker = Some(Tracker::new(&index, planner, notifier));
     let warnings = &RefCell::new(Vec::new());
     let attempts = &Cell::new(0);

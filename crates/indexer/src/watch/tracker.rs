@@ -1,16 +1,20 @@
 //! Which projects an index should hold, and what has changed in each.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::inputs::{FileStamp, Inputs};
 use super::notifier::Notifier;
 use super::project::WatchedProject;
+use super::triggers::Triggers;
 use crate::{Cause, Update, UpdateSummary, indexed_projects};
 
 /// Says what the index should hold. It is called again when one of its [`Update::inputs`] changes.
 pub(crate) type Planner = Arc<dyn Fn() -> Result<Update, String> + Send + Sync>;
+
+/// Up to this many projects, each poll looks at all.
+const MAX_POLLED_PROJECTS: usize = 32;
 
 pub(super) struct Tracker {
     directory: PathBuf,
@@ -21,7 +25,11 @@ pub(super) struct Tracker {
     pub plan_error: Option<String>,
     /// Counts the attempts to plan, so that others notice a new one.
     pub plan_count: u64,
-    pub projects: BTreeMap<String, WatchedProject>,
+    projects: BTreeMap<String, WatchedProject>,
+    /// At least the projects that are not idle, so that a query need not look at the others.
+    active: BTreeSet<String>,
+    /// None while there are few projects.
+    triggers: Option<Triggers>,
     by_root: HashMap<PathBuf, Vec<String>>,
     inputs: Inputs,
     /// The stamps of the index's settings and list of projects, from before the last plan.
@@ -38,6 +46,8 @@ impl Tracker {
             plan_error: None,
             plan_count: 0,
             projects: BTreeMap::new(),
+            active: BTreeSet::new(),
+            triggers: None,
             by_root: HashMap::new(),
             inputs: Inputs::default(),
             settings: [None; 2],
@@ -45,6 +55,31 @@ impl Tracker {
         };
         tracker.replan();
         tracker
+    }
+
+    pub fn projects(&self) -> &BTreeMap<String, WatchedProject> {
+        &self.projects
+    }
+
+    pub fn project_mut(&mut self, name: &str) -> Option<&mut WatchedProject> {
+        let project = self.projects.get_mut(name)?;
+        self.active.insert(name.to_owned());
+        Some(project)
+    }
+
+    /// At least the projects that are not idle.
+    pub fn active(&self) -> impl Iterator<Item = &WatchedProject> {
+        self.active.iter().filter_map(|name| self.projects.get(name))
+    }
+
+    /// Queries start anew from the published index.
+    pub fn discard_drafts(&mut self) {
+        self.active.retain(|name| {
+            self.projects.get_mut(name).is_some_and(|project| {
+                project.backlog.discard_drafts();
+                !project.is_idle()
+            })
+        });
     }
 
     /// Takes all that the system has reported.
@@ -55,6 +90,8 @@ impl Tracker {
             for name in roots.filter_map(|root| self.by_root.get(root)).flatten() {
                 if let Some(project) = self.projects.get_mut(name) {
                     project.record(change);
+                    self.active.extend(project.is_pending().then(|| name.clone()));
+                    self.triggers.iter_mut().for_each(|triggers| triggers.make_due(name));
                 }
             }
         }
@@ -66,6 +103,7 @@ impl Tracker {
     /// Marks every project as changed. If events were lost, the watches are renewed too.
     pub fn rescan(&mut self, has_lost_changes: bool) {
         self.projects.values_mut().for_each(|project| project.rescan(has_lost_changes));
+        self.active = self.projects.keys().cloned().collect();
     }
 
     /// Looks for what no watch reports.
@@ -73,7 +111,21 @@ impl Tracker {
         if self.inputs.have_changed() {
             self.replan();
         }
-        self.projects.values_mut().for_each(WatchedProject::poll);
+        let has_events = self.notifier.blind_spot().is_none();
+        let due = self.triggers.as_mut().and_then(Triggers::take_due).filter(|_| has_events);
+        let mut has_new_inputs = false;
+        for name in due.unwrap_or_else(|| self.projects.keys().cloned().collect()) {
+            let Some(project) = self.projects.get_mut(&name) else { continue };
+            if let Some(triggers) = self.triggers.as_mut().filter(|_| has_events) {
+                triggers.follow(&name, project.dependencies());
+            }
+            has_new_inputs |= project.inputs.have_changed();
+            project.poll();
+            self.active.extend(project.is_pending().then_some(name));
+        }
+        if has_new_inputs {
+            self.replan();
+        }
     }
 
     /// Another process may have added an exclusion or removed a project, which no update of ours
@@ -96,7 +148,7 @@ impl Tracker {
         let outcome = (self.planner)();
         self.plan_error = outcome.as_ref().err().cloned();
         let Ok(mut plan) = outcome else { return };
-        self.inputs.follow(&plan.inputs);
+
         let mut before = std::mem::take(&mut self.projects);
         self.by_root.clear();
         for source in std::mem::take(&mut plan.projects) {
@@ -104,7 +156,19 @@ impl Tracker {
             self.by_root.entry(source.root.clone()).or_default().push(name.clone());
             let is_same = before.get(&name).is_some_and(|project| project.source == source);
             let kept = is_same.then(|| before.remove(&name)).flatten();
+            if kept.is_none() {
+                self.active.insert(name.clone());
+                self.triggers.iter_mut().for_each(|triggers| triggers.make_due(&name));
+            }
             self.projects.insert(name, kept.unwrap_or_else(|| WatchedProject::new(source)));
+        }
+        self.follow_inputs(std::mem::take(&mut plan.inputs));
+        if self.projects.len() > MAX_POLLED_PROJECTS {
+            let triggers =
+                self.triggers.get_or_insert_with(|| Triggers::new(self.projects.keys().cloned()));
+            before.keys().for_each(|name| triggers.forget(name));
+        } else {
+            self.triggers = None;
         }
         for folder in before.values_mut().flat_map(WatchedProject::release) {
             if !is_watched(&self.projects, &self.by_root, &folder) {
@@ -117,13 +181,32 @@ impl Tracker {
         self.plan = Some(Update { rebuild: false, ..plan });
     }
 
+    /// An input in a project's root is polled with that project.
+    fn follow_inputs(&mut self, inputs: Vec<PathBuf>) {
+        let mut by_project = HashMap::<&String, Vec<PathBuf>>::new();
+        let mut others = Vec::new();
+        for input in inputs {
+            match input.parent().and_then(|folder| self.by_root.get(folder)?.first()) {
+                Some(name) => by_project.entry(name).or_default().push(input),
+                None => others.push(input),
+            }
+        }
+        self.inputs.follow(&others);
+        for (name, project) in &mut self.projects {
+            project.inputs.follow(by_project.get(name).map_or(&[], Vec::as_slice));
+        }
+    }
+
     /// Brings back the planned projects that someone has removed from the index, as a query without
     /// a watcher would.
     fn restore_removed(&mut self) {
         let indexed = indexed_projects(&self.directory).into_iter();
         let indexed: HashSet<String> = indexed.map(|project| project.name).collect();
-        let removed = self.projects.iter_mut().filter(|(name, _)| !indexed.contains(*name));
-        removed.for_each(|(_, project)| project.rescan(false));
+        for (name, project) in self.projects.iter_mut().filter(|(name, _)| !indexed.contains(*name))
+        {
+            project.rescan(false);
+            self.active.insert(name.clone());
+        }
     }
 
     /// Whether the plan has removals or failures that the index may not have recorded yet.
@@ -133,13 +216,16 @@ impl Tracker {
             .is_some_and(|plan| !plan.removals.is_empty() || !plan.failures.is_empty())
     }
 
-    /// The names of the projects that `is_wanted` accepts.
+    /// The names of the active projects that `is_wanted` accepts.
     pub fn names_of(
         &mut self,
         mut is_wanted: impl FnMut(&mut WatchedProject) -> bool,
     ) -> Vec<String> {
-        let projects = self.projects.iter_mut();
-        projects.filter_map(|(name, project)| is_wanted(project).then(|| name.clone())).collect()
+        let names = self
+            .active
+            .iter()
+            .filter(|name| self.projects.get_mut(*name).is_some_and(&mut is_wanted));
+        names.cloned().collect()
     }
 
     /// Calls [`WatchedProject::prepare`] for each of these projects.
@@ -153,6 +239,7 @@ impl Tracker {
             let is_shared = |folder: &Path| is_watched(&self.projects, &self.by_root, folder);
             project.prepare(&index, &mut self.notifier, is_shared);
             self.projects.insert(name.clone(), project);
+            self.triggers.iter_mut().for_each(|triggers| triggers.make_due(name));
         }
     }
 
@@ -163,6 +250,7 @@ impl Tracker {
         for listed in &summary.projects {
             if let Some(project) = self.projects.get_mut(&listed.name) {
                 has_new |= project.watch_hard_links(&listed.hard_linked, &mut self.notifier);
+                self.active.insert(listed.name.clone());
             }
         }
         has_new

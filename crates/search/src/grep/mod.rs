@@ -61,9 +61,13 @@ impl<'a> Grep<'a> {
 
         let mut files = Vec::new();
         let projects: Vec<Project<'_>> = in_scope.iter().map(|(project, _)| *project).collect();
-        for (project, mut wanted) in in_scope {
-            wanted.intersect_with(&index.files_of(project, |position| &narrowed[position].blobs)?);
-            files.extend(wanted.ones().map(|file| project.id(file)));
+        let blobs = |position: usize| &narrowed[position].blobs[..];
+        for project in index.projects_with(&projects, blobs) {
+            let (_, wanted) =
+                &in_scope[projects.partition_point(|other| other.tree < project.tree)];
+            let mut found = index.files_of(project, blobs)?;
+            found.intersect_with(wanted);
+            files.extend(found.ones().map(|file| project.id(file)));
         }
         let chunks: usize = narrowed.iter().map(|segment| segment.chunks.count_ones(..)).sum();
         let threads = index.threads_for(chunks * cost::CHUNK);
@@ -122,7 +126,8 @@ impl<'a> Grep<'a> {
             let (_, files) = trees
                 .entry(project.tree)
                 .or_insert_with(|| (*project, FixedBitSet::with_capacity(project.file_count())));
-            for range in [project.snapshot.files_at(path)?, project.snapshot.files_below(path)?] {
+            let named = if path.is_empty() { 0..0 } else { project.snapshot.files_at(path)? };
+            for range in [named, project.snapshot.files_below(path)?] {
                 if project.shows_all() {
                     files.insert_range(range);
                     continue;

@@ -113,7 +113,7 @@ fn starts_with_project(index: &Index, glob: &str) -> Result<bool> {
     let names =
         glob.split('/').take_while(|name| !name.is_empty() && !name.contains(['*', '?', '[', '{']));
     let names: Vec<&str> = names.collect();
-    if !index.projects().any(|project| Some(&project.name()) == names.first()) {
+    if (1..=names.len()).all(|parts| index.project(&names[..parts].join("/")).is_none()) {
         return Ok(false);
     }
     let path = names.join("/").into_bytes();

@@ -1,4 +1,5 @@
-//! Which gaps affect a query. Its filters rule most of them out, so most answers need no notice.
+//! Which gaps and projects affect a query. Its filters rule most of them out, so most answers need
+//! no notice.
 
 use bstr::ByteSlice;
 use srcdex_api::{Caveats, Gap};
@@ -23,15 +24,19 @@ struct UnreadPath<'a> {
     path: &'a [u8],
     /// None for a folder.
     language: Option<Language>,
+    /// Whether the question is about what the index holds of it, and not about what is missing.
+    is_indexed: bool,
 }
 
 impl Search<'_> {
     /// How the query was read, and what is missing from the index that might have matched.
     pub fn caveats(&self) -> Result<Caveats> {
         let mut gaps = self.index.stale_caveats(|project_name| {
-            let mut trees = self.projects.iter().filter(|tree| tree.name() == project_name);
-            let project = trees.next_back().copied();
-            let whole = UnreadPath { project_name, project, path: b"", language: None };
+            let end = self.projects.partition_point(|tree| tree.name() <= project_name);
+            let project =
+                self.projects[..end].last().copied().filter(|tree| tree.name() == project_name);
+            let whole =
+                UnreadPath { project_name, project, path: b"", language: None, is_indexed: false };
             self.may_match(whole, &|_| None)
         });
         let mut skipped = Vec::new();
@@ -42,6 +47,19 @@ impl Search<'_> {
         }
         gaps.add_gaps(skipped.into_iter().chain(self.unanalysed()?));
         Ok(gaps.with_notices(self.tree.notices.iter().map(|notice| notice.to_string())))
+    }
+
+    /// False if the filters rule out every file of `project`.
+    pub(super) fn may_have_matches(&self, project: Project<'_>) -> bool {
+        let project_name = project.name();
+        let whole = UnreadPath {
+            project_name,
+            project: Some(project),
+            path: b"",
+            language: None,
+            is_indexed: true,
+        };
+        self.may_match(whole, &|_| None)
     }
 
     fn is_affected_by(&self, project: Project<'_>, skip: &Skip) -> bool {
@@ -61,6 +79,7 @@ impl Search<'_> {
             project: Some(project),
             path: if may_be_folder { &folder } else { &skip.path },
             language: (!may_be_folder).then_some(language),
+            is_indexed: false,
         };
         self.may_match(unread, &|_| None)
     }
@@ -98,6 +117,7 @@ impl Search<'_> {
                     project: Some(project),
                     path: file.path,
                     language: Some(content.blob()?.language),
+                    is_indexed: false,
                 };
                 if self.selected.covers(&project, number)? && self.may_match(unread, &leaf_verdict)
                 {
@@ -139,9 +159,18 @@ impl Search<'_> {
     }
 
     fn file_verdict(&self, predicate: &FilePredicate, unread: UnreadPath<'_>) -> Option<bool> {
-        let UnreadPath { project_name, project, path, language } = unread;
+        let UnreadPath { project_name, project, path, language, is_indexed } = unread;
         let is_file = language.is_some();
         match predicate {
+            FilePredicate::History(predicate) if is_indexed => {
+                self.history.rules_out(*predicate, project?).then_some(false)
+            }
+            // Asking these about each of thousands of projects would cost more than it saves.
+            FilePredicate::Path { .. } | FilePredicate::Glob(_) | FilePredicate::Revision(_)
+                if is_indexed =>
+            {
+                None
+            }
             FilePredicate::Path { predicates, slop } => {
                 let has = path_has(predicates, *slop, project_name, path, &mut Vec::new());
                 (has || is_file).then_some(has)

@@ -129,7 +129,8 @@ impl<'a> Search<'a> {
 
     fn collect(&self, sort: Sort, limit: usize, keep_all: bool) -> Result<(Ranking, Vec<FileId>)> {
         // `a-b/x` comes before `a/x`, though project `a` comes before `a-b`.
-        let mut by_path: Vec<String> = self.projects.iter().map(path_start).collect();
+        let sorted = if sort == Sort::FullPath { &self.projects[..] } else { &[] };
+        let mut by_path: Vec<String> = sorted.iter().map(path_start).collect();
         by_path.sort();
         let rank_of =
             |project: &Project<'_>| by_path.binary_search(&path_start(project)).unwrap_or_default();
@@ -148,9 +149,18 @@ impl<'a> Search<'a> {
             }
             return Ok(top.finish(limit));
         }
-        let count = match &self.candidates {
+        let mut projects = match &self.candidates {
+            Some(blobs) => self.index.projects_with(&self.projects, |position| &blobs[position]),
+            None => self.projects.clone(),
+        };
+        projects.retain(|&project| self.may_have_matches(project));
+        let files = || projects.iter().map(|project| project.file_count()).sum();
+        let count: usize = match &self.candidates {
+            Some(blobs) if projects.len() < self.projects.len() => {
+                blobs.iter().map(Vec::len).sum::<usize>().min(files())
+            }
             Some(blobs) => blobs.iter().map(Vec::len).sum(),
-            None => self.projects.iter().map(|project| project.file_count()).sum(),
+            None => files(),
         };
         let (threads, size) = if self.tree.leaves.iter().all(|leaf| leaf.is_exact()) {
             (self.index.threads_for(count / FILES_PER_MICROSECOND), FILES_PER_TASK)
@@ -158,7 +168,7 @@ impl<'a> Search<'a> {
             let threads = self.index.threads_for(count * cost::CHUNK);
             (threads, parallel::batch_size(count, threads))
         };
-        let batches = self.batches(size)?;
+        let batches = self.batches(&projects, size)?;
         let score_batch = |reader: &mut TextReader, batch: usize| {
             let (project, batch) = &batches[batch];
             let mut top = TopK::default();
@@ -193,18 +203,22 @@ impl<'a> Search<'a> {
         Ok(merged.finish(limit))
     }
 
-    fn batches(&self, size: usize) -> Result<Vec<(Project<'a>, Batch<'a, '_>)>> {
+    fn batches(
+        &self,
+        projects: &[Project<'a>],
+        size: usize,
+    ) -> Result<Vec<(Project<'a>, Batch<'a, '_>)>> {
         let mut batches = Vec::new();
-        for &project in &self.projects {
-            let count = project.file_count();
+        for &project in projects {
             let Some(candidates) = &self.candidates else {
+                let count = project.file_count();
                 let runs = (0..count).step_by(size).map(|start| start..count.min(start + size));
                 batches.extend(runs.map(|files| (project, Batch::Files(files))));
                 continue;
             };
             for links in project.snapshot.links()? {
                 let position = self.index.segment_position(project, &links)?;
-                let runs = links.trim_to_linked(&candidates[position])?.chunks(size);
+                let runs = links.trim_to_linked(&candidates[position]).chunks(size);
                 let batch = |blobs| Batch::Blobs { links: links.clone(), position, blobs };
                 batches.extend(runs.map(|blobs| (project, batch(blobs))));
             }

@@ -5,8 +5,8 @@ use srcdex_vcs::{ChangeKind, Commit, ObjectId};
 use zerocopy::IntoBytes;
 use zerocopy::little_endian::{I64, U32};
 
-use super::CommitsEntry;
 use super::file::{BLOCK_COMMITS, push_text};
+use super::{CommitsEntry, TermFilter};
 use crate::container::ContainerWriter;
 use crate::error::{At, Result};
 use crate::format::COMMITS;
@@ -122,6 +122,7 @@ impl CommitsBuilder {
         terms.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         write_list(&mut out, &terms, |(term, _), item| item.extend_from_slice(term))?;
         write_list(&mut out, &terms, |(_, postings), item| item.extend(&postings.deltas))?;
+        out.section(&TermFilter::of(terms.iter().map(|(term, _)| &term[..])).0)?;
 
         let path = out.path.clone();
         out.finish_and_sync()?;

@@ -18,7 +18,7 @@ use crate::{StoreWriter, mirrors};
 pub struct Catalog {
     /// The projects that were searched for repositories, ascending by name.
     pub projects: Vec<ProjectHistory>,
-    /// Ascending by `storage`. Work trees and projects that share a repository share its entry.
+    /// Ascending by the bytes of `storage`. Work trees and projects that share a repository share its entry.
     pub repositories: Vec<StoredRepository>,
 }
 
@@ -76,7 +76,7 @@ pub struct StoredRepository {
 }
 
 /// What the catalog records of `NUMBER.commits`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Hash, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct CommitsEntry {
     pub number: u32,
@@ -88,14 +88,11 @@ pub struct CommitsEntry {
 }
 
 impl Catalog {
-    /// The catalog with this number, or an empty one.
-    pub fn read(directory: &Path, number: Option<u32>) -> Result<Catalog> {
-        let Some(number) = number else { return Ok(Catalog::default()) };
-        let file = Container::open_required(&numbered(directory, number, CATALOG), CATALOG)?;
+    pub(crate) fn read(directory: &Path, file: &Container) -> Result<Catalog> {
         let mut catalog: Catalog = file.json("its JSON is not a catalog")?;
         mirrors::rebase(catalog.storages_mut(), Path::new(""), directory);
         // Where the mirrors belong in this order depends on where the index is.
-        catalog.repositories.sort_by(|a, b| a.storage.cmp(&b.storage));
+        catalog.repositories.sort_by(|a, b| a.storage.as_os_str().cmp(b.storage.as_os_str()));
         Ok(catalog)
     }
 
@@ -105,7 +102,29 @@ impl Catalog {
         mirrors::rebase(stored.storages_mut(), writer.directory(), Path::new(""));
         let (number, mut out) = writer.new_file(CATALOG)?;
         out.json_section(&stored)?;
-        out.finish_and_sync().map(|()| number)
+        out.finish_and_sync()?;
+        if let Ok(file) = Container::open(&numbered(writer.directory(), number, CATALOG), CATALOG) {
+            mirrors::rebase(stored.storages_mut(), Path::new(""), writer.directory());
+            writer.cache().put_catalog(file, stored.into());
+        }
+        Ok(number)
+    }
+
+    pub(crate) fn file_numbers(&self) -> impl Iterator<Item = u32> {
+        self.repositories.iter().flat_map(|repository| &repository.files).map(|file| file.number)
+    }
+
+    /// Adds a repository, or replaces the one at its `storage`.
+    pub fn set_repository(&mut self, repository: StoredRepository) {
+        match self.repository_position(&repository.storage) {
+            Ok(position) => self.repositories[position] = repository,
+            Err(position) => self.repositories.insert(position, repository),
+        }
+    }
+
+    fn repository_position(&self, storage: &Path) -> std::result::Result<usize, usize> {
+        self.repositories
+            .binary_search_by(|entry| entry.storage.as_os_str().cmp(storage.as_os_str()))
     }
 
     fn storages_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
@@ -122,9 +141,7 @@ impl Catalog {
 
     /// The commits that are stored of the repository at `storage`.
     pub fn repository(&self, storage: &Path) -> Option<&StoredRepository> {
-        let index =
-            self.repositories.binary_search_by(|entry| entry.storage.as_path().cmp(storage));
-        Some(&self.repositories[index.ok()?])
+        Some(&self.repositories[self.repository_position(storage).ok()?])
     }
 }
 

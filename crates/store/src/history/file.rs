@@ -12,6 +12,7 @@
 //! | 11 | u32 positions of the commits that rename something |
 //! | 12, 13 | a list of terms, ascending |
 //! | 14, 15 | a list with each term's commits: varints, each the delta from the one before |
+//! | 16 | optional: a filter of the terms, as `filter.rs` says |
 //!
 //! A list is its items back to back, and then a section with a u32 for the start of each and the
 //! end of the last. A commit's text is its author, its committer, its message and a byte that is 1
@@ -24,6 +25,7 @@ use std::path::Path;
 use srcdex_vcs::{ChangeKind, Commit, ObjectId, Signature};
 use zerocopy::little_endian::{I64, U32};
 
+use super::TermFilter;
 use crate::container::{Container, partition_point};
 use crate::error::{Error, Result};
 use crate::format::COMMITS;
@@ -41,6 +43,7 @@ const PATHS: usize = 9;
 const RENAMERS: usize = 11;
 const TERMS: usize = 12;
 const POSTINGS: usize = 14;
+const FILTER: usize = 16;
 
 /// An open file of commits.
 pub struct CommitsFile {
@@ -90,6 +93,10 @@ impl CommitsFile {
         let item = |index| self.item(list, index);
         let start = partition_point(0..count, |index| Ok(item(index)? < prefix))?;
         Ok(start..partition_point(start..count, |index| Ok(item(index)?.starts_with(prefix)))?)
+    }
+
+    pub(super) fn term_filter(&self) -> Result<Option<TermFilter>> {
+        Ok(self.file.optional::<u8>(FILTER)?.map(|bytes| TermFilter(bytes.into())))
     }
 
     /// The number of commits.

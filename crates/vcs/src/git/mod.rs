@@ -97,6 +97,10 @@ impl Repository for Git {
         stamps::refs(self)
     }
 
+    fn stamp_folders(&self, all_refs: bool) -> Option<Vec<PathBuf>> {
+        stamps::folders(self, all_refs)
+    }
+
     fn lock_age(&self) -> Option<std::time::Duration> {
         let written = self.git_folder.join("index.lock").metadata().ok()?.modified().ok()?;
         Some(written.elapsed().unwrap_or_else(|ahead| ahead.duration()))

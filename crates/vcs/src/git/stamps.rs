@@ -4,7 +4,7 @@
 //! same times. Stamps are stored in the index, so they hash explicit bytes: what `Hash` feeds a
 //! hasher may differ between compilers and platforms.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use bstr::ByteSlice;
@@ -51,6 +51,37 @@ pub(super) fn refs(git: &Git) -> u64 {
         add_content(read_head(&storage).as_deref(), &mut hasher);
     }
     hasher.digest()
+}
+
+pub(super) fn folders(git: &Git, all_refs: bool) -> Option<Vec<PathBuf>> {
+    let storage = &git.location.storage;
+    let mut folders = vec![git.git_folder.clone(), storage.clone(), storage.join("info")];
+    folders.extend([&git.git_folder, storage].map(|folder| folder.join("reftable")));
+    if let Some(name) = read_head(&git.git_folder)?.strip_prefix(b"ref:") {
+        let branch = storage.join(name.trim_ascii().to_path_lossy());
+        if branch.is_symlink() || read_small(&branch).is_some_and(|text| text.starts_with(b"ref:"))
+        {
+            return None;
+        }
+        let above = branch.ancestors().skip(1).take_while(|folder| folder != storage);
+        folders.extend(above.map(Path::to_owned));
+    }
+    if all_refs && git.git_folder.join("modules").exists()
+        || storage.join("packed-refs").is_symlink()
+    {
+        return None;
+    }
+    let mut unvisited = Vec::from_iter(all_refs.then(|| storage.join("refs")));
+    while let Some(folder) = unvisited.pop() {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        unvisited.extend(inner.map(|entry| entry.path()));
+        folders.push(folder);
+    }
+    folders.sort();
+    folders.dedup();
+    folders.retain(|folder| folder.is_dir());
+    Some(folders)
 }
 
 fn add_loose_refs(folder: &Path, hasher: &mut Xxh3) {

@@ -1,14 +1,43 @@
 // Filters the list of projects, and selects many at once.
 
 import { queryAll, queryOne } from "./dom.js";
+import { failureNotice } from "./failure.js";
 import { filter } from "./menus.js";
+import { base, Debouncer, fetchPage } from "./requests.js";
+
+const TYPING_PAUSE = 150;
+
+/**
+ * Adds the projects that match `text` to a list that holds only some.
+ * @param {HTMLSelectElement} select
+ * @param {string} text
+ * @param {AbortSignal} signal
+ */
+async function addMatches(select, text, signal) {
+  const page = await fetchPage(`${base}/?${new URLSearchParams({ filter: text })}`, signal);
+  const known = new Set([...select.options].map((option) => option.value));
+  for (const { value } of queryAll("select#project option", HTMLOptionElement, page)) {
+    if (!known.has(value)) select.append(new Option(value, value));
+    known.add(value);
+  }
+  filter(select, text);
+}
 
 export function startProjectPicker() {
   const select = queryOne("select#project", HTMLSelectElement);
   const label = queryOne("#project-choice", HTMLElement);
   const field = queryOne("#project-filter", HTMLInputElement);
   if (!select || !label || !field) return;
-  field.addEventListener("input", () => filter(select, field.value));
+  const fetching = new Debouncer();
+  field.addEventListener("input", () => {
+    filter(select, field.value);
+    if (!("more" in select.dataset)) return;
+    const ask = () =>
+      fetching.run(TYPING_PAUSE, (signal) => addMatches(select, field.value, signal), showFailure);
+    /** @param {string} reason */
+    const showFailure = (reason) => select.after(failureNotice(reason, ask));
+    ask();
+  });
   // A plain click adds or removes one project. By itself, the browser would choose only that one.
   select.addEventListener("mousedown", (event) => {
     const { target } = event;

@@ -20,6 +20,7 @@ use crate::search::gap_summary;
 use crate::{Params, Result};
 
 const PAGE_SIZE: usize = 5000;
+const PROJECTS_PER_PAGE: usize = 500;
 
 #[derive(Template)]
 #[template(path = "folder.html")]
@@ -50,6 +51,9 @@ fn last_change(entry: &FolderEntry) -> LocalTime {
 pub fn projects(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let place = request.place()?.in_default();
     let root = service.folder(&FolderRequest { stats: true, ..FolderRequest::default() })?;
+    let start = request.params.number("start", 0..=MAX_NUMBER)?.unwrap_or(0);
+    let pages =
+        paging::links(request, &request.params, start, PROJECTS_PER_PAGE, root.entries.len());
     let stale_notice = gap_summary(&root.caveats).as_deref().map(sentence);
     render(&FolderPage {
         frame: Frame { stale_notice, ..Frame::new(&request.view, "Projects") },
@@ -59,8 +63,8 @@ pub fn projects(request: &PageRequest, service: &dyn Service) -> Result<Response
         is_indexed: true,
         has_tree: false,
         has_history: false,
-        entries: root.entries,
-        pages: Vec::new(),
+        entries: root.entries.into_iter().skip(start).take(PROJECTS_PER_PAGE).collect(),
+        pages,
         readmes: Vec::new(),
         place,
     })

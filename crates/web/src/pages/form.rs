@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use srcdex_api::search::{Form, Reading, SearchRequest, Switches};
-use srcdex_api::status::ProjectInfo;
+use srcdex_api::status::{ProjectInfo, ProjectPage};
 use srcdex_api::{Scope, Service};
 use srcdex_syntax::Language;
 
@@ -13,6 +13,9 @@ use crate::{Params, Result, search};
 /// The parameters that the form has no field for, and keeps as they are.
 const HIDDEN_PARAMETERS: [&str; 6] = ["lang", "folder", "shallow", "sort", "n", "context"];
 
+/// The form lists so many projects, beside the chosen ones. A script fetches others by name.
+pub const MAX_LISTED_PROJECTS: usize = 200;
+
 /// For `templates/form.html`.
 pub struct SearchForm {
     pub fields: Form,
@@ -20,6 +23,7 @@ pub struct SearchForm {
     pub sections: Vec<Section>,
     pub project_label: String,
     pub project_rows: usize,
+    pub has_more_projects: bool,
     pub groups: Vec<Choice>,
     pub revisions: Vec<Choice>,
     pub types: Vec<Choice>,
@@ -47,11 +51,21 @@ pub struct Choice {
 impl SearchForm {
     pub fn new(
         service: &dyn Service,
-        projects: &[ProjectInfo],
+        listed: &ProjectPage,
         search: &SearchRequest,
         params: &Params,
     ) -> Result<SearchForm> {
         let scope = &search.scope;
+        let mut projects = listed.projects.clone();
+        if projects.len() < listed.total && !scope.projects.is_empty() {
+            projects.extend(
+                service
+                    .projects(&Scope { projects: scope.projects.clone(), ..Scope::default() })?
+                    .projects,
+            );
+            projects.sort_by(|a, b| a.name.cmp(&b.name));
+            projects.dedup_by(|a, b| a.name == b.name);
+        }
         let is_chosen = |name: &str| {
             scope
                 .projects
@@ -64,7 +78,7 @@ impl SearchForm {
         };
         // Sorting by the parts of its path puts a group before those inside it.
         let mut groups = BTreeMap::<Vec<&str>, Section>::new();
-        for project in projects {
+        for project in &projects {
             for path in &project.groups {
                 let empty = || Section { label: path.clone(), projects: Vec::new() };
                 groups
@@ -75,10 +89,9 @@ impl SearchForm {
             }
         }
         let mut sections: Vec<_> = groups.into_values().collect();
-        let groups = choices(
-            sections.iter().map(|group| &group.label[..]),
-            &[&scope.groups[..], &search.groups].concat().join(","),
-        );
+        let mut all_groups = Vec::from_iter(listed.groups.iter().map(String::as_str));
+        all_groups.sort_by(|a, b| a.split('/').cmp(b.split('/')));
+        let groups = choices(all_groups, &[&scope.groups[..], &search.groups].concat().join(","));
         let ungrouped: Vec<_> =
             projects.iter().filter(|project| project.groups.is_empty()).map(choice).collect();
         if !ungrouped.is_empty() {
@@ -93,8 +106,9 @@ impl SearchForm {
             [name] => name.clone(),
             _ => format!("{} projects", chosen.len()),
         };
-        let mut revisions =
-            indexed_revisions(service, Scope { projects: chosen, ..Scope::default() })?;
+        let chosen = (!chosen.is_empty()).then(|| Scope { projects: chosen, ..Scope::default() });
+        let revisions = chosen.or(listed.scope()).map(|scope| indexed_revisions(service, scope));
+        let mut revisions = revisions.transpose()?.unwrap_or_default();
         revisions.extend((!revisions.is_empty()).then(|| "*".to_owned()));
         let mut types: Vec<_> =
             Language::all().flat_map(|language| language.opengrok_types(b"")).collect();
@@ -106,6 +120,7 @@ impl SearchForm {
         Ok(SearchForm {
             switches: search.query.switches(),
             project_rows: rows.clamp(2, 12),
+            has_more_projects: projects.len() < listed.total,
             sections,
             project_label,
             groups,

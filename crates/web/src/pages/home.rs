@@ -2,14 +2,15 @@
 
 use askama::Template;
 use axum::response::Response;
-use srcdex_api::status::{ProjectInfo, ProjectStatus, StatusRequest};
+use srcdex_api::status::{ProjectInfo, ProjectStatus};
 use srcdex_api::{ProjectPath, Service};
 
-use super::form::{SearchForm, Section};
+use super::form::{MAX_LISTED_PROJECTS, SearchForm, Section};
 use super::frame::Frame;
 use super::help::FIRST_EXAMPLES;
 use super::html::icon;
 use super::place::PageTarget;
+use super::project_list::ProjectList;
 use super::units::Count;
 use super::{PageRequest, render};
 use crate::messages::Message;
@@ -20,6 +21,7 @@ use crate::{Result, search};
 struct HomePage {
     frame: Frame,
     form: SearchForm,
+    list: ProjectList,
     projects: Vec<ProjectRow>,
 }
 
@@ -40,8 +42,8 @@ impl HomePage {
 }
 
 pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
-    let statuses = service.status(&StatusRequest::default())?.projects;
-    let projects: Vec<_> = statuses.iter().map(|status| status.project.clone()).collect();
+    let list = ProjectList::read(request, service, MAX_LISTED_PROJECTS)?;
+    let statuses = list.statuses(service, false)?;
     let rows = statuses.into_iter().map(|ProjectStatus { project, history, .. }| ProjectRow {
         place: request.place_of(ProjectPath::new(&project.name, b"")),
         files: Count::of(project.files),
@@ -54,7 +56,8 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let search = search::parse_request(&request.params)?;
     render(&HomePage {
         frame: Frame::new(&request.view, "Search – srcdex"),
-        form: SearchForm::new(service, &projects, &search, &request.params)?,
+        form: SearchForm::new(service, &list.found, &search, &request.params)?,
+        list,
         projects: rows.collect(),
     })
 }

@@ -31,6 +31,7 @@ mod navigation;
 mod note;
 mod paging;
 mod place;
+mod project_list;
 mod raw;
 mod readme;
 mod results;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use askama::Template;
 use axum::response::{IntoResponse, Response};
 use srcdex_api::search::{FileMatch, QueryText, Reading, SearchRequest, SearchSummary, Sort};
+use srcdex_api::status::ProjectQuery;
 use srcdex_api::{Scope, Service};
 use srcdex_query::{Field, Form, Pattern, Query};
 
@@ -120,8 +121,11 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     }
     // With `xrd`, a link from this page gives a list again, even if that has only one hit.
     let params = request.params.without("live").without("start").with("xrd", "1");
-    let projects = service.projects(&Scope::default())?.projects;
-    let has_choice = projects.len() > 1;
+    let projects = service.find_projects(&ProjectQuery {
+        limit: super::form::MAX_LISTED_PROJECTS,
+        ..ProjectQuery::default()
+    })?;
+    let has_choice = projects.total > 1;
     if !has_choice {
         search.scope.projects.clear();
     }

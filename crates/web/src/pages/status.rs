@@ -4,17 +4,19 @@ use askama::Template;
 use axum::response::Response;
 use bstr::ByteSlice;
 use srcdex_api::status::{HistoryState, ProjectContents, ProjectStatus, StatusRequest};
-use srcdex_api::{ProjectPath, Service};
+use srcdex_api::{Failure, ProjectPath, Scope, Service};
 
 use super::failure::{describe, sentence};
 use super::frame::Frame;
 use super::html::icon;
+use super::project_list::ProjectList;
 use super::units::{Count, Size};
 use super::{PageRequest, render};
 use crate::Result;
 
 /// The most rows of one table.
 const MAX_ROWS: usize = 200;
+const PROJECTS_PER_PAGE: usize = 50;
 
 #[derive(Template)]
 #[template(path = "status.html")]
@@ -23,6 +25,7 @@ struct StatusPage {
     /// Each is a level and a text.
     notices: Vec<(&'static str, String)>,
     figures: Vec<(&'static str, String)>,
+    list: ProjectList,
     projects: Vec<ProjectCard>,
 }
 
@@ -56,7 +59,19 @@ impl Table {
 }
 
 pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
-    let status = service.status(&StatusRequest { contents: true, ..StatusRequest::default() })?;
+    let list = ProjectList::read(request, service, PROJECTS_PER_PAGE)?;
+    // No project has the empty name.
+    let none = || Scope { projects: vec![String::new()], ..Scope::default() };
+    let status = service.status(&StatusRequest {
+        scope: list.found.scope().unwrap_or_else(none),
+        contents: true,
+    })?;
+    let mut failures = service.layout(&Scope::default())?.failures;
+    failures.sort_by_key(Failure::is_pending);
+    let more = failures.len().checked_sub(MAX_ROWS).filter(|&more| more > 0);
+    let more = more.map(|more| {
+        ("info", format!("{} more are not up to date; `srcdex status` lists all.", Count::of(more)))
+    });
     let indexer = request.view.indexer_status();
     let error = |subject: &str, cause: Option<String>| {
         cause.map(|cause| ("error", format!("{subject}: {cause}")))
@@ -69,10 +84,10 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
         error("The configuration is faulty, so the last sound one holds", indexer.misconfigured),
         error("The newest index cannot be opened", indexer.open_error),
     ];
-    let failures = status.failures.iter().map(|failure| {
+    let failures = failures.iter().take(MAX_ROWS).map(|failure| {
         (if failure.is_pending() { "info" } else { "error" }, sentence(&failure.to_string()))
     });
-    let mut figures = vec![("Projects", Count::of(status.projects.len()).to_string())];
+    let mut figures = vec![("Projects", Count::of(list.found.total).to_string())];
     if let Some(storage) = status.storage {
         figures.push(("Index size", Size(storage.bytes).to_string()));
         figures.push(("Segments", Count::of(storage.segments).to_string()));
@@ -80,7 +95,8 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     figures.push(("Version", env!("CARGO_PKG_VERSION").to_owned()));
     render(&StatusPage {
         frame: Frame::new(&request.view, "Status"),
-        notices: notices.into_iter().flatten().chain(failures).collect(),
+        notices: notices.into_iter().flatten().chain(failures).chain(more).collect(),
+        list,
         figures,
         projects: status.projects.iter().map(|project| project_card(request, project)).collect(),
     })

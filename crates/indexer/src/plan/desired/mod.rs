@@ -247,6 +247,9 @@ impl<'a> Builder<'a> {
     }
 
     fn secrets_in(&self, root: &Path) -> Vec<String> {
+        if self.secret_files.is_empty() {
+            return Vec::new();
+        }
         let root = real_path(root);
         let inside = self.secret_files.iter().filter_map(|file| file.strip_prefix(&root).ok());
         inside.map(|path| String::from_utf8_lossy(&to_slash_path(path)).into_owned()).collect()
