@@ -62,8 +62,7 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
 fn push_commit(output: &mut Output, LogEntry { commit, tags, .. }: &LogEntry) {
     output.styled(style::COMMIT, format!("commit {}", commit.id));
     push_tags(output, tags);
-    let person =
-        |person: &Signature| format!("{} <{}>, {}", person.name, person.email, person.date());
+    let person = |person: &Signature| format!("{}, {}", person.person(), person.date());
     output.raw("\n");
     commit.parents.iter().for_each(|parent| output.line(format!("Parent:    {parent}")));
     output.line(format!("Author:    {}", person(&commit.author)));

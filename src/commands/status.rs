@@ -155,7 +155,7 @@ fn describe_history(history: &HistoryStatus, lines: &mut Vec<String>) {
         _ => "",
     };
     lines.push(format!("  history:{suffix}"));
-    for RepositoryStatus { folder, head, commits, bytes, state } in history.repositories() {
+    for RepositoryStatus { folder, head, commits, bytes, state, .. } in history.repositories() {
         let head = head.map(|head| format!(", at {}", head.short())).unwrap_or_default();
         let state = match state {
             HistoryState::Complete => String::new(),
@@ -171,9 +171,11 @@ fn describe_history(history: &HistoryStatus, lines: &mut Vec<String>) {
 /// Null if history is off or not indexed yet.
 fn history_json(history: &HistoryStatus) -> Value {
     let HistoryStatus::Repositories(repositories) = history else { return Value::Null };
-    let to_json = |RepositoryStatus { folder, head, commits, bytes, state }: &RepositoryStatus| {
+    let to_json = |repository: &RepositoryStatus| {
+        let RepositoryStatus { folder, system, head, commits, bytes, state } = repository;
         json!({
             "repository": folder.to_str_lossy(),
+            "system": system,
             "head": head,
             "commits": commits,
             "bytes": bytes,

@@ -108,7 +108,7 @@ pub fn print(summary: &UpdateSummary, directory: &Path, time: Duration) {
 fn print_revisions(project: &str, summary: &RevisionSummary) {
     if summary.lacks_repository {
         return warn(format!(
-            "{project} has no revisions: its folder is in no repository, and those inside it have them only as projects of their own"
+            "{project} has no revisions: its folder is in no git repository, and those inside it have them only as projects of their own"
         ));
     }
     let revisions = counted(summary.revisions, "revision");

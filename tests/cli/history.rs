@@ -5,6 +5,7 @@ mod guards;
 mod remotes;
 mod revisions;
 mod searching;
+mod systems;
 mod updating;
 
 use std::cell::Cell;

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use serde::{Deserialize, Serialize};
 pub use srcdex_vcs::{
     BlameOrigin, Change, ChangeKind, Commit, DiffDetail, DiffLine, EntryKind, FileDiff, Hunk,
-    LineKind, ObjectId, Ref, RefKind, Signature,
+    LineKind, ObjectId, Ref, RefKind, Signature, System,
 };
 
 use crate::files::FileView;

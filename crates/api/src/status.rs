@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use srcdex_syntax::{Language, Shortfall};
 
 use crate::files::Skip;
-use crate::history::ObjectId;
+use crate::history::{ObjectId, System};
 use crate::{Caveats, Failure, Scope};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -233,6 +233,7 @@ impl HistoryStatus {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RepositoryStatus {
     pub folder: Vec<u8>,
+    pub system: System,
     /// The commit that was checked out when the project was indexed.
     pub head: Option<ObjectId>,
     /// The number of its stored commits.

@@ -69,11 +69,14 @@ impl<'a> ProjectRepo<'a> {
             true => srcdex_vcs::open(&folder)?,
             false => srcdex_vcs::discover(&folder)?,
         };
-        let repository = repository.filter(|repo| repo.location().prefix == self.checkout.prefix);
+        let repository = repository.filter(|repo| {
+            repo.location().prefix == self.checkout.prefix && repo.system() == self.checkout.system
+        });
         let mut repository = repository.ok_or_else(|| {
             let name = self.name();
             Error::NoSuchFile(format!("the repository of {name} is gone from where it was indexed"))
         })?;
+        repository.set_copy(self.checkout.storage.clone());
         repository.set_encoding(encoding_of(self.project.source()));
         self.cancel.into_iter().for_each(|cancel| repository.set_cancel_token(cancel.clone()));
         Ok(repository)

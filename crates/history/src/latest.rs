@@ -94,8 +94,7 @@ fn last_changes<'n>(
         }
         let (file_index, file, local) = graph.locate(commit);
         for change in file.changes(local)? {
-            let change = change?;
-            let paths = [change.path].into_iter().chain(change.from);
+            let paths = change?.touched_paths();
             for path in paths.filter(|path| inside[file_index].contains(path)) {
                 let name = first_part(file.path(path)?.get(prefix.len()..).unwrap_or_default());
                 commits.extend(wanted.take(name).map(|name| (name, commit)));

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use srcdex_api::history::{LogEntry, LogRequest as LogQuery, LogSummary};
 use srcdex_api::status::HistoryStatus;
 use srcdex_reader::{Error, Index, Result, Subtree, Visibility, parallel};
-use srcdex_vcs::{Commit, Commits, EntryKind, LogRequest, ObjectId, RefKind, Repository};
+use srcdex_vcs::{Commit, Commits, EntryKind, LogRequest, ObjectId, RefKind, Repository, System};
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
@@ -213,6 +213,7 @@ impl<'a> History<'a> {
         let location = log.repository.location();
         let stored = history.catalog()?.repository(&location.storage).filter(|stored| {
             is_plain
+                && log.repository.system() == System::Git
                 && log.lines.is_empty()
                 && (log.follow || log.path.is_empty())
                 && stored.tips.contains(&log.tip)
@@ -290,7 +291,8 @@ pub(super) fn describe(
             }
         }
         for (log, CommitRef { id, path, .. }) in batch {
-            let missing_commit = || Error::History(format!("git did not describe commit {id}"));
+            let missing_commit =
+                || Error::History(format!("the repository did not describe commit {id}"));
             let commit = details.remove(&(*log, *id)).ok_or_else(missing_commit)?;
             if visit(logs[*log].entry(commit, path.as_deref(), &tags[log])).is_break() {
                 return Ok(());

@@ -291,8 +291,7 @@ impl RepoMatches {
                 index.check_cancelled()?;
                 let (_, file, local) = graph.locate(commit.position as usize);
                 for change in file.changes(local)? {
-                    let change = change?;
-                    for path in [change.path].into_iter().chain(change.from) {
+                    for path in change?.touched_paths() {
                         push(&mut touches, file.path(path)?, commit);
                     }
                 }

@@ -8,7 +8,10 @@ use srcdex_api::files::{FileStats, FolderEntry};
 use srcdex_api::history::LogEntry;
 use srcdex_api::is_within;
 use srcdex_reader::{Error, Project, Result, Visibility, parallel};
-use srcdex_vcs::{Commits, EntryKind, LogRequest, Object, ObjectId, ObjectReader, Ref, Repository};
+use srcdex_vcs::{
+    Change, Commits, Entry, EntryKind, FileDiff, LogRequest, Object, ObjectId, Ref, Repository,
+    System,
+};
 
 use super::checkout::{ProjectRepo, display_path, join_path, require_visible, strip_folder};
 use super::log::{RepoLog, describe};
@@ -17,6 +20,8 @@ use crate::History;
 
 /// The most of one file of a repository that is held in memory.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
+
+const FILES_PER_READ: usize = 64;
 
 /// A commit of one of a project's repositories.
 #[derive(Clone, Copy)]
@@ -42,22 +47,60 @@ impl<'a> Revision<'a> {
         Ok(Revision { id: self.repo.open()?.resolve(name)?, ..*self })
     }
 
-    /// A reader of its repository's content.
-    pub fn objects(&self) -> Result<Box<dyn ObjectReader>> {
-        Ok(self.repo.open()?.objects()?)
+    /// The old and the new content of each of `files`, which differ from the commit `from`. A side is
+    /// None if it has no hunks or over `limit` bytes, or once the sides before have `budget` bytes.
+    pub fn sides(
+        &self,
+        from: Option<ObjectId>,
+        files: &[FileDiff],
+        limit: usize,
+        mut budget: usize,
+    ) -> Result<Vec<[Option<Vec<u8>>; 2]>> {
+        let repository = self.repo.open()?;
+        let mut objects =
+            (repository.system() == System::Git).then(|| repository.objects()).transpose()?;
+        let mut sides = vec![[None, None]; files.len()];
+        let mut shown =
+            Vec::from_iter(files.iter().zip(&mut sides).filter(|(file, _)| !file.hunks.is_empty()));
+        for batch in shown.chunks_mut(FILES_PER_READ) {
+            for (side, commit) in [from, Some(self.id)].into_iter().enumerate() {
+                let path_of = |change: &Change| {
+                    self.repo.repo_path(
+                        change.from.as_ref().filter(|_| side == 0).unwrap_or(&change.path),
+                    )
+                };
+                let paths = Vec::from_iter(batch.iter().map(|(file, _)| path_of(&file.change)));
+                let paths = Vec::from_iter(paths.iter().map(Vec::as_slice));
+                let read = |commit| repository.read_files(commit, &paths, limit.min(budget) as u64);
+                let mut by_path = commit.map(read).transpose()?.unwrap_or_default().into_iter();
+                for (file, sides) in batch.iter_mut() {
+                    let by_id = objects
+                        .as_mut()
+                        .zip(file.contents[side])
+                        .map(|(objects, id)| objects.read(id, limit.min(budget) as u64));
+                    let bytes = match (by_id.transpose()?, by_path.next().flatten()) {
+                        (Some(Object::Content(bytes)), _) => Some(bytes),
+                        (_, version) => version.and_then(|version| version.bytes),
+                    };
+                    sides[side] = bytes.filter(|bytes| bytes.len() <= budget);
+                    budget -= sides[side].as_ref().map_or(0, Vec::len);
+                }
+            }
+        }
+        Ok(sides)
     }
 
-    /// The object id and size of a file's content.
-    fn content(&self, repository: &dyn Repository, path: &[u8]) -> Result<(ObjectId, u64)> {
+    /// The entry and the size of a file.
+    fn content(&self, repository: &dyn Repository, path: &[u8]) -> Result<(Entry, u64)> {
         require_visible(self.project(), path)?;
         let entry = match strip_folder(self.repository(), path) {
             Some(_) => repository.entry(self.id, &self.repo.repo_path(path))?,
             None => None,
         };
-        let problem = match entry.map(|entry| (entry.kind, entry.id, entry.size)) {
-            Some((_, id, Some(size))) => return Ok((id, size)),
-            Some((EntryKind::Folder, ..)) => "is a folder",
-            Some((EntryKind::Submodule, ..)) => "is a submodule",
+        let problem = match entry {
+            Some(entry @ Entry { size: Some(size), .. }) => return Ok((entry, size)),
+            Some(Entry { kind: EntryKind::Folder, .. }) => "is a folder",
+            Some(Entry { kind: EntryKind::Submodule, .. }) => "is a submodule",
             Some(_) => return Err(self.missing(path)),
             None => "does not exist",
         };
@@ -130,15 +173,16 @@ impl Revision<'_> {
     /// The bytes of a file, or the target of a link. More than `limit` is an error.
     pub fn read_file(&self, path: &[u8], limit: u64) -> Result<Vec<u8>> {
         let repository = self.repo.open()?;
-        let (id, size) = self.content(&*repository, path)?;
+        let (entry, size) = self.content(&*repository, path)?;
         if size > limit {
             let path = display_path(self.project(), path);
             return Err(Error::History(format!("{path} has {size} bytes; the limit is {limit}")));
         }
-        match repository.objects()?.read(id, limit)? {
-            Object::Content(bytes) => Ok(bytes),
-            Object::TooLarge(_) | Object::Missing => Err(self.missing(path)),
-        }
+        let mut bytes = Vec::with_capacity(size as usize);
+        repository
+            .copy_file(self.id, &entry, &mut bytes)?
+            .then_some(bytes)
+            .ok_or_else(|| self.missing(path))
     }
 
     /// The files and folders in `folder`, in no order. Without any, there is no such folder.
@@ -168,8 +212,8 @@ impl Revision<'_> {
     /// Writes a file to `out`, however large it is.
     pub fn copy_file(&self, path: &[u8], out: &mut dyn Write) -> Result<()> {
         let repository = self.repo.open()?;
-        let (id, _) = self.content(&*repository, path)?;
-        repository.objects()?.copy(id, out)?.then_some(()).ok_or_else(|| self.missing(path))
+        let (entry, _) = self.content(&*repository, path)?;
+        repository.copy_file(self.id, &entry, out)?.then_some(()).ok_or_else(|| self.missing(path))
     }
 
     /// What it has at `path`. A folder above its repository counts as one that it has.

@@ -27,7 +27,14 @@ impl History<'_> {
                 None => HistoryState::Unfinished,
             };
             let folder = checkout.folder.clone();
-            RepositoryStatus { folder, head: checkout.head, commits, bytes, state }
+            RepositoryStatus {
+                folder,
+                system: checkout.system,
+                head: checkout.head,
+                commits,
+                bytes,
+                state,
+            }
         });
         Ok(HistoryStatus::Repositories(statuses.collect()))
     }

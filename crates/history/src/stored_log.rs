@@ -91,7 +91,7 @@ impl FollowedPath {
             let creates = change.kind == ChangeKind::Added || change.from.is_some();
             if is_followed(change.path) && creates {
                 return Ok(Some(true));
-            } else if is_followed(change.path) || change.from.is_some_and(is_followed) {
+            } else if change.touched_paths().any(is_followed) {
                 outcome = Some(false);
             }
         }

@@ -56,9 +56,11 @@ impl From<Error> for srcdex_api::Error {
             Error::Pattern(PatternError::Syntax(_)) => ErrorKind::PatternSyntax,
             Error::Pattern(PatternError::LineBreak) => ErrorKind::PatternLineBreak,
             Error::Pattern(_) | Error::Query(_) | Error::History(_) => ErrorKind::Invalid,
-            Error::Vcs(Vcs::AmbiguousRevision(_) | Vcs::BadPath(_)) => ErrorKind::Invalid,
+            Error::Vcs(Vcs::AmbiguousRevision(_) | Vcs::BadPath(_) | Vcs::NeedsGit(_)) => {
+                ErrorKind::Invalid
+            }
             Error::Vcs(Vcs::UnknownRevision(_)) => ErrorKind::UnknownRevision,
-            Error::NoHistory(_) => ErrorKind::NoHistory,
+            Error::NoHistory(_) | Error::Vcs(Vcs::NotFetched(_)) => ErrorKind::NoHistory,
             Error::NoSuchFile(_) => ErrorKind::NotFound,
             Error::Cancelled => ErrorKind::Cancelled,
             _ => ErrorKind::Internal,

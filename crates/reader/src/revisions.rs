@@ -36,7 +36,7 @@ impl RevisionPattern {
         IndexedRevision { name, full_name, commit, .. }: &IndexedRevision,
     ) -> bool {
         match self.typed.starts_with("refs/") {
-            _ if srcdex_vcs::ObjectId::from_hex(&self.typed) == Some(*commit) => true,
+            _ if srcdex_vcs::ObjectId::parse(&self.typed) == Some(*commit) => true,
             _ if full_name == HEAD => self.typed == HEAD,
             true => self.glob.is_match(full_name),
             false => self.glob.is_match(name),
@@ -62,7 +62,7 @@ impl<'a> Project<'a> {
         let is_named =
             |revision: &IndexedRevision| revision.name == name || revision.full_name == name;
         let revisions = self.revisions()?;
-        let commit = srcdex_vcs::ObjectId::from_hex(name);
+        let commit = srcdex_vcs::ObjectId::parse(name);
         let by_id = || revisions.iter().position(|revision| Some(revision.commit) == commit);
         let Some(number) = revisions.iter().position(is_named).or_else(by_id) else {
             return Ok(None);

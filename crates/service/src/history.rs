@@ -110,7 +110,7 @@ pub(crate) fn diff(
     let sides = if highlighted.is_empty() {
         Vec::new()
     } else {
-        local.files().view_sides(to, &highlighted)?
+        local.files().view_sides(to, from, &highlighted)?
     };
     Ok(DiffSummary { from, to: to.id, repository: to.repository().to_vec(), sides })
 }

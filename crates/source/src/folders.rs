@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use srcdex_store::{Selection, SkipReason};
 
+use srcdex_vcs::MARKERS;
+
 use crate::filter::{Decision, Filter, FolderKind, FolderRules, is_version_control};
 use crate::walk::child_path;
 use crate::{Error, path_of, to_slash_path};
@@ -96,7 +98,7 @@ impl Folders {
             let entries: Vec<_> = entries.map(|entry| (entry.file_name(), entry)).collect();
             let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
             let (rules, is_repository) = match self.filter.enter(&folder, &inherited, has) {
-                FolderKind::Source(rules) => (Some(rules), has(".git")),
+                FolderKind::Source(rules) => (Some(rules), MARKERS.into_iter().any(has)),
                 FolderKind::BareRepository(_) => (None, true),
                 FolderKind::Skipped(_) => (None, false),
             };
@@ -121,8 +123,10 @@ impl Folders {
     pub fn affected_by<'p>(&self, path: &'p [u8], is_folder: Option<bool>) -> Option<&'p [u8]> {
         let (parent, name) = parent_and_name(path);
         let sets_rules = match name {
-            b".git" => {
-                path_of(&self.filter.root, path).exists() != self.repositories.contains(parent)
+            b".git" | b".hg" | b".svn" => {
+                let location = path_of(&self.filter.root, parent);
+                MARKERS.iter().any(|name| location.join(name).exists())
+                    != self.repositories.contains(parent)
             }
             b".gitignore" | b".ignore" => !self.no_ignore,
             // The parent may be turning into a git folder, which is not source.

@@ -55,7 +55,7 @@ pub struct Listing {
     pub files: Vec<FoundFile>,
     /// Everything else but folders and version control's own files.
     pub skips: Vec<Skip>,
-    /// The folders that hold a `.git` or are bare repositories, unsorted. The root's path is empty.
+    /// The folders that are work trees or bare repositories, unsorted. The root's path is empty.
     pub repositories: Vec<Vec<u8>>,
     /// The files that have other hard links, unsorted. A write through one of those causes no event
     /// in the file's own folder.
@@ -234,7 +234,9 @@ impl Lister<'_> {
                 return listed.map(|()| Vec::new()).map_err(io::Error::other);
             }
         };
-        listing.repositories.extend(has(".git").then(|| folder.path.clone()));
+        listing
+            .repositories
+            .extend(srcdex_vcs::MARKERS.into_iter().any(has).then(|| folder.path.clone()));
         let mut children = Vec::new();
         let mut has_skips = false;
         for (name, entry) in &entries {

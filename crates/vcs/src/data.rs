@@ -6,6 +6,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::ObjectId;
 
+/// A system of version control.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum System {
+    #[default]
+    Git,
+    Mercurial,
+    Subversion,
+}
+
 /// A branch or a tag.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
@@ -38,6 +49,7 @@ pub struct Entry {
     pub path: Vec<u8>,
     pub kind: EntryKind,
     /// Its content. A link's is its target, and a submodule's id is a commit of another repository.
+    /// Outside git, content has no id of its own, and this is the commit.
     pub id: ObjectId,
     /// In bytes. None for folders, submodules, and content that a partial clone lacks.
     pub size: Option<u64>,
@@ -118,6 +130,15 @@ pub struct Signature {
 }
 
 impl Signature {
+    /// `Name <address>`, or the name alone if there is no address.
+    pub fn person(&self) -> String {
+        if self.email.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{} <{}>", self.name, self.email)
+        }
+    }
+
     /// The time in the signature's time zone, in RFC 3339.
     pub fn date(&self) -> String {
         let offset = Offset::from_seconds(self.offset.saturating_mul(60)).unwrap_or(Offset::UTC);
@@ -212,7 +233,7 @@ pub struct FileDiff {
     pub change: Change,
     pub old_kind: Option<EntryKind>,
     pub new_kind: Option<EntryKind>,
-    /// The ids of its old and its new content. A submodule has none.
+    /// The ids of its old and its new content. A submodule has none, nor has a file outside git.
     pub contents: [Option<ObjectId>; 2],
     /// Whether it differs and has no hunks, being binary or too large to compare.
     pub is_binary: bool,

@@ -10,8 +10,12 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it")]
 pub enum Error {
-    #[error("history needs the `git` program, which is not on PATH")]
-    NoProgram,
+    #[error("history needs the `{0}` program, which is not on PATH")]
+    NoProgram(String),
+    #[error("{0} needs a git repository")]
+    NeedsGit(&'static str),
+    #[error("the history of {0} is not fetched that far; run `srcdex index`")]
+    NotFetched(String),
     #[error("{path} is not a usable repository: {why}")]
     Unusable { path: PathBuf, why: String },
     #[error("no commit is called `{0}`")]
@@ -22,8 +26,8 @@ pub enum Error {
     BadPath(String),
     #[error("cannot mirror {url}: {why}")]
     Mirror { url: String, why: String },
-    #[error("git {command} failed in {path}: {message}")]
-    Failed { command: &'static str, path: PathBuf, message: String },
+    #[error("{command} failed in {path}: {message}")]
+    Failed { command: String, path: PathBuf, message: String },
     #[error("{path}: {cause}")]
     Io { path: PathBuf, cause: io::Error },
     #[error("cannot write the content: {0}")]

@@ -197,7 +197,7 @@ fn odd_names_folders_and_exclusions() {
     assert_eq!(run(&["search", "path:bin rev:twin"]).out, "c.bin\n");
 
     let plain = Repo::plain();
-    assert!(plain.index(&["--rev", "v*"]).contains("its folder is in no repository"));
+    assert!(plain.index(&["--rev", "v*"]).contains("its folder is in no git repository"));
 }
 
 #[test]

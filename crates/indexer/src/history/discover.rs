@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsString;
+use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use srcdex_reader::rules::encoding_of;
 use srcdex_store::history::{Catalog, Checkout, ProjectHistory, StoredRepository};
-use srcdex_store::{Manifest, ProjectSource};
+use srcdex_store::{MIRRORS, Manifest, ProjectSource};
 use srcdex_vcs::{ObjectId, Pinned, Repository, pinned_submodules};
 
 use super::HistoryJob;
@@ -40,11 +41,12 @@ type Discovered<'a> = BTreeMap<&'a String, Vec<CheckoutState>>;
 
 /// None if `catalog` describes the projects of `manifest` already, and no work is left.
 pub(super) fn refresh(
+    directory: &Path,
     catalog: &Catalog,
     manifest: &Manifest,
     jobs: &[HistoryJob],
 ) -> Option<Refreshed> {
-    let discovered = discover_all(catalog, manifest, jobs);
+    let discovered = discover_all(directory, catalog, manifest, jobs);
     let sources = manifest.projects.iter().map(|project| &project.source);
     let wanted = sources.filter(|source| !source.no_history).map(|source| &source.name);
     let is_stored = |(name, states): (&&String, &Vec<CheckoutState>)| {
@@ -93,6 +95,7 @@ pub(super) fn checkouts_mut(catalog: &mut Catalog) -> impl Iterator<Item = &mut 
 }
 
 fn discover_all<'a>(
+    directory: &Path,
     catalog: &Catalog,
     manifest: &Manifest,
     jobs: &'a [HistoryJob],
@@ -115,7 +118,7 @@ fn discover_all<'a>(
             position.ok().map(|position| &stored[position])
         };
         let tips = if folder.is_empty() { &job.tips[..] } else { &[] };
-        let outer = discover_checkout(source, folder, tips, before(folder));
+        let outer = discover_checkout(directory, source, folder, tips, before(folder));
         let mut pinned = outer
             .as_ref()
             .filter(|_| folder.is_empty())
@@ -136,6 +139,7 @@ fn discover_all<'a>(
 
 /// None if the folder is under no version control after all.
 fn discover_checkout(
+    directory: &Path,
     project: &ProjectSource,
     folder: &[u8],
     tips: &[ObjectId],
@@ -150,7 +154,9 @@ fn discover_checkout(
         Some(CheckoutState { checkout, open: None })
     };
     let blank = Checkout { folder: folder.to_vec(), ..Checkout::default() };
-    let repository = match opened {
+    let opened = opened
+        .and_then(|opened| opened.map(|repository| prepared(repository, directory)).transpose());
+    let repository = match opened.map(Option::flatten) {
         Ok(repository) => repository?,
         Err(error) => return failed(before.cloned().unwrap_or(blank), error),
     };
@@ -159,7 +165,12 @@ fn discover_checkout(
     let storage = location.storage.clone();
     let prefix = location.prefix.clone();
     let before = before.filter(|checkout| checkout.storage == storage && checkout.prefix == prefix);
-    let mut checkout = before.cloned().unwrap_or(Checkout { storage, prefix, ..blank });
+    let mut checkout = before.cloned().unwrap_or(Checkout {
+        system: repository.system(),
+        storage,
+        prefix,
+        ..blank
+    });
     if !checkout.is_complete || checkout.stamp != stamp.head {
         checkout.head = match tracked_head(&*repository) {
             Ok(head) => head,
@@ -171,6 +182,21 @@ fn discover_checkout(
         checkout,
         open: Some(OpenRepository::new(repository, project, stamp.boundary)),
     })
+}
+
+/// `repository`, with a place in the index's `directory` for history that must be fetched. None if it
+/// is only some other repository's content.
+fn prepared(
+    mut repository: Box<dyn Repository>,
+    directory: &Path,
+) -> srcdex_vcs::Result<Option<Box<dyn Repository>>> {
+    if srcdex_vcs::is_committed_content(&*repository)? {
+        return Ok(None);
+    }
+    if let Some(name) = repository.copy_name()? {
+        repository.set_copy(srcdex_paths::real_path(directory).join(MIRRORS).join(name));
+    }
+    Ok(Some(repository))
 }
 
 impl OpenRepository {
@@ -211,7 +237,10 @@ fn pinned_checkout(
 /// The head commit, unless it lacks the project's folder, as when that folder is ignored.
 fn tracked_head(repository: &dyn Repository) -> srcdex_vcs::Result<Option<ObjectId>> {
     let Some(head) = repository.head()? else { return Ok(None) };
-    Ok(repository.entry(head, &repository.location().prefix)?.map(|_| head))
+    match repository.entry(head, &repository.location().prefix) {
+        Err(srcdex_vcs::Error::NotFetched(_)) => Ok(Some(head)),
+        entry => Ok(entry?.map(|_| head)),
+    }
 }
 
 /// The repositories that need work. Drops unused ones, and marks waiting checkouts incomplete.

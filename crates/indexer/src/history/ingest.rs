@@ -50,6 +50,8 @@ pub(super) struct CommitIngester<'a> {
     pub writer: &'a StoreWriter,
     /// In bytes, for each thread.
     pub memory: usize,
+    /// Whether history that is on a server may be fetched.
+    pub may_use_network: bool,
     pub progress: &'a Progress,
 }
 
@@ -69,8 +71,10 @@ impl CommitIngester<'_> {
 
     /// Runs in parallel over both many small repositories and the batches of a large one.
     fn attempt(&self, tasks: &[Task]) -> Vec<Result<Ingested>> {
-        let plans: Vec<_> =
-            tasks.par_iter().map(|task| plan(self.writer.directory(), task)).collect();
+        let plans: Vec<_> = tasks
+            .par_iter()
+            .map(|task| plan(self.writer.directory(), task, self.may_use_network))
+            .collect();
         let total: usize = plans.iter().flatten().map(|plan| plan.missing.len()).sum();
         self.progress.begin(Phase::History, total as u64);
         let batch_size =
@@ -144,7 +148,7 @@ impl CommitIngester<'_> {
     }
 }
 
-fn plan(directory: &Path, task: &Task) -> Result<Plan> {
+fn plan(directory: &Path, task: &Task, may_use_network: bool) -> Result<Plan> {
     // Where a shallow clone ended, commits seemed to have no parents and to add every file.
     let (kept, stored_tips) =
         match task.boundary == task.old.boundary && task.reader == task.old.reader {
@@ -158,6 +162,7 @@ fn plan(directory: &Path, task: &Task) -> Result<Plan> {
     if !tips.is_empty()
         && let Some(repository) = &task.repository
     {
+        repository.fetch_history(may_use_network)?;
         for id in repository.ancestry(&tips, stored_tips)? {
             if graph.find(id)?.is_none() {
                 missing.push(id);

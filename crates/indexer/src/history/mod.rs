@@ -8,7 +8,7 @@ mod discover;
 mod ingest;
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -29,7 +29,7 @@ const PUBLISH_INTERVAL: Duration = Duration::from_secs(30);
 /// A project whose history is to be brought up to date.
 pub(crate) struct HistoryJob {
     pub name: String,
-    /// The folders in it that hold a `.git`. Its root is looked at in any case.
+    /// The folders in it that are work trees. Its root is looked at in any case.
     pub repositories: Vec<Vec<u8>>,
     /// Commits of the root's repository to cover beside its head: those of indexed revisions.
     pub tips: Vec<ObjectId>,
@@ -75,7 +75,7 @@ impl HistoryUpdate {
     ) -> Result<HistoryUpdate> {
         let mut catalog = writer.cache().catalog(writer.directory(), manifest.history)?;
         let mut tasks = Vec::new();
-        if let Some(refreshed) = discover::refresh(&catalog, manifest, jobs) {
+        if let Some(refreshed) = discover::refresh(writer.directory(), &catalog, manifest, jobs) {
             tasks = refreshed.tasks;
             if refreshed.catalog != *catalog {
                 manifest.history = write(&refreshed.catalog, writer)?;
@@ -92,6 +92,7 @@ impl HistoryUpdate {
         self,
         writer: &StoreWriter,
         memory: usize,
+        may_use_network: bool,
         progress: &Progress,
     ) -> Result<Vec<HistorySummary>> {
         let HistoryUpdate { projects, mut catalog, tasks, written } = self;
@@ -106,7 +107,7 @@ impl HistoryUpdate {
                 publish(&catalog)?;
                 last_published = Instant::now();
             }
-            let outcomes = CommitIngester { writer, memory, progress }.run(batch);
+            let outcomes = CommitIngester { writer, memory, may_use_network, progress }.run(batch);
             let catalog = Arc::make_mut(&mut catalog);
             let mut errors = HashMap::new();
             for (task, outcome) in batch.iter().zip(outcomes) {
@@ -143,11 +144,12 @@ impl HistoryUpdate {
 /// `catalog` with the heads that the repositories of `jobs` have now. Where that needs commits which
 /// are not stored, the history counts as unfinished. None if nothing has moved.
 pub(crate) fn with_current_heads(
+    directory: &Path,
     catalog: &Catalog,
     manifest: &Manifest,
     jobs: &[HistoryJob],
 ) -> Option<Catalog> {
-    Some(discover::refresh(catalog, manifest, jobs)?.catalog)
+    Some(discover::refresh(directory, catalog, manifest, jobs)?.catalog)
 }
 
 fn write(catalog: &Catalog, writer: &StoreWriter) -> Result<Option<u32>> {

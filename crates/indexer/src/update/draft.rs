@@ -30,8 +30,12 @@ pub(crate) fn draft(base: &Arc<Store>, request: &Update) -> Result<(Store, Updat
         let IndexedCode { manifest, summary, history_jobs } =
             index_code(&writer, base, &available, budget, &Progress::default())?;
         let manifest = with_failures(manifest, request, &failures);
-        let catalog =
-            history::with_current_heads(base.history.catalog()?, &manifest, &history_jobs);
+        let catalog = history::with_current_heads(
+            &base.directory,
+            base.history.catalog()?,
+            &manifest,
+            &history_jobs,
+        );
         let mut store = writer.open_draft(base, manifest)?;
         if let Some(catalog) = catalog {
             store.history = store.history.with_catalog(catalog);

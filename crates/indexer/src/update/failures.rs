@@ -203,7 +203,15 @@ fn update_available(
         .iter()
         .map(|entry| &entry.source)
         .filter(|project| project.remote.is_some());
+    let Ok(catalog) = writer.cache().catalog(directory, published.history) else {
+        return Ok(summary);
+    };
+    let checkouts = catalog.projects.iter().flat_map(|project| &project.checkouts);
+    let copied = checkouts.filter(|checkout| checkout.system == srcdex_vcs::System::Subversion);
     let wanted: HashSet<String> = (mirrored.map(ProjectSource::mirror_name))
+        .chain(copied.filter_map(|checkout| {
+            Some(checkout.storage.file_name()?.to_string_lossy().into_owned())
+        }))
         .chain(request.mirrors.iter().map(|mirror| mirror.name.clone()))
         .collect();
     mirrors::remove_unwanted(writer, |name| wanted.contains(name));

@@ -169,7 +169,12 @@ fn update_all(
             let upgrades = request.cause != Cause::Query;
             merge::merge_segments(writer, budget, upgrades, progress)?;
         }
-        let history = history.finish(writer, budget.segment_memory(), progress)?;
+        let history = history.finish(
+            writer,
+            budget.segment_memory(),
+            request.cause != Cause::Query,
+            progress,
+        )?;
         let files = match request.cause {
             Cause::User => srcdex_store::file_paths(directory, &writer.manifest()?, writer.cache()),
             Cause::Watch | Cause::Query => Vec::new(),

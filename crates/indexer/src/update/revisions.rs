@@ -10,7 +10,7 @@ use srcdex_store::{
     FileEntry, IndexedRevision, ProjectEntry, ProjectSource, RevisionTable, Selection, Skip,
     SkipReason, Snapshot, SnapshotEntry,
 };
-use srcdex_vcs::{Commits, LogRequest, ObjectId, Ref, RefKind, Repository};
+use srcdex_vcs::{Commits, LogRequest, ObjectId, Ref, RefKind, Repository, System};
 
 use super::ingest::{IndexedFile, Ingester, Job, Outcome};
 use super::origin::Origin;
@@ -112,7 +112,9 @@ impl RevisionUpdate<'_, '_, '_> {
 
     /// Adds the revisions that were asked for to a project that was read from its folder.
     pub fn add_to_folder(&mut self, project: &mut UpdatedProject) -> Result<()> {
-        let Some(repository) = srcdex_vcs::discover(&self.source.root)? else {
+        let repository = srcdex_vcs::discover(&self.source.root)?;
+        let Some(repository) = repository.filter(|repository| repository.system() == System::Git)
+        else {
             let summary = RevisionSummary { lacks_repository: true, ..Default::default() };
             project.summary.revisions = Some(summary);
             return Ok(());

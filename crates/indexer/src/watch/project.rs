@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use srcdex_source::{Folders, IGNORE_FILES, Touched, path_of};
 use srcdex_store::ProjectSource;
-use srcdex_vcs::Repository;
+use srcdex_vcs::{MARKERS, Repository};
 
 use super::backlog::{Backlog, Work};
 use super::inputs::{FileStamp, Inputs};
@@ -45,14 +45,16 @@ pub(super) struct WatchedProject {
 struct RootIdentity {
     device: u64,
     inode: u64,
-    /// How many folders above it the nearest `.git` is.
+    /// How many folders above it the nearest work tree's top is.
     repository_depth: Option<usize>,
 }
 
 impl RootIdentity {
     fn of(root: &Path) -> Option<RootIdentity> {
         let FileStamp { device, inode, .. } = FileStamp::of(root)?;
-        let repository_depth = root.ancestors().position(|folder| folder.join(".git").exists());
+        let repository_depth = root
+            .ancestors()
+            .position(|folder| MARKERS.iter().any(|name| folder.join(name).exists()));
         Some(RootIdentity { device, inode, repository_depth })
     }
 }
@@ -168,7 +170,9 @@ impl WatchedProject {
                 .extend(root.parent().filter(|folder| folder.is_dir()).map(Path::to_owned));
         } else if is_plain_folder && self.linked_rules.is_empty() {
             found.paths.extend(root.parent().map(Path::to_owned));
-            found.paths.extend(root.ancestors().skip(1).map(|folder| folder.join(".git")));
+            found.paths.extend(
+                root.ancestors().skip(1).flat_map(|folder| MARKERS.map(|name| folder.join(name))),
+            );
             found.paths.extend(self.inputs.paths().filter(|path| path.is_symlink()).cloned());
             found.paths.sort();
         } else {

@@ -8,7 +8,7 @@ use srcdex_reader::Result;
 use srcdex_reader::analyse::{Analyser, Document, Tools};
 use srcdex_reader::rules::ProjectRules;
 use srcdex_syntax::DefinitionSource;
-use srcdex_vcs::{FileDiff, Hunk, Object};
+use srcdex_vcs::{FileDiff, Hunk, ObjectId};
 
 use crate::FileReader;
 
@@ -17,50 +17,50 @@ const MAX_FILE_BYTES: usize = 4 << 20;
 const MAX_TOTAL_BYTES: usize = 16 << 20;
 
 impl FileReader<'_> {
-    /// For each of `files`, which differ in `revision`'s repository: the old and the new lines that
+    /// For each of `files`, in which `revision` differs from `from`: the old and the new lines that
     /// its hunks span. None for a side that is absent, too large or no plain text.
     pub fn view_sides(
         &self,
         revision: Revision<'_>,
+        from: Option<ObjectId>,
         files: &[FileDiff],
     ) -> Result<Vec<[Option<FileView>; 2]>> {
         let rules = ProjectRules::new(&revision.project().source().rules)?;
         let tools = Tools::new(None);
-        let mut objects = revision.objects()?;
-        let mut budget = MAX_TOTAL_BYTES;
+        let contents = revision.sides(from, files, MAX_FILE_BYTES, MAX_TOTAL_BYTES)?;
         let mut analyser = Analyser::new(&tools);
-        let mut view = |file: &FileDiff, side: usize| -> Result<Option<FileView>> {
-            self.index.check_cancelled()?;
-            let (Some(id), Some(window)) = (file.contents[side], window(&file.hunks, side)) else {
-                return Ok(None);
+        let mut view =
+            |file: &FileDiff, side: usize, bytes: Option<Vec<u8>>| -> Result<Option<FileView>> {
+                self.index.check_cancelled()?;
+                let Some((bytes, window)) = bytes.zip(window(&file.hunks, side)) else {
+                    return Ok(None);
+                };
+                let path = match &file.change.from {
+                    Some(old_path) if side == 0 => old_path,
+                    _ => &file.change.path,
+                };
+                // With a NUL it is UTF-16, whose lines are not git's, or else it is packed.
+                let document =
+                    bytes.find_byte(0).is_none().then(|| Document::read(path, &bytes, &rules, 0));
+                let Some(mut document) =
+                    document.flatten().filter(|document| document.container.is_none())
+                else {
+                    return Ok(None);
+                };
+                let analysis = match document.language.definition_source() {
+                    // Ctags would add only definitions, which is not worth starting a process.
+                    DefinitionSource::Ctags(_) => {
+                        document.language.analyse_with(&document.decoded.text, &rules.macros)
+                    }
+                    _ => analyser.analyse(&mut document, &rules),
+                };
+                Ok(Some(super::lines::view_of_document(&document, &analysis, &window)))
             };
-            let Object::Content(bytes) = objects.read(id, budget.min(MAX_FILE_BYTES) as u64)?
-            else {
-                return Ok(None);
-            };
-            budget -= bytes.len();
-            let path = match &file.change.from {
-                Some(old_path) if side == 0 => old_path,
-                _ => &file.change.path,
-            };
-            // With a NUL it is UTF-16, whose lines are not git's, or else it is packed.
-            let document =
-                bytes.find_byte(0).is_none().then(|| Document::read(path, &bytes, &rules, 0));
-            let Some(mut document) =
-                document.flatten().filter(|document| document.container.is_none())
-            else {
-                return Ok(None);
-            };
-            let analysis = match document.language.definition_source() {
-                // Ctags would add only definitions, which is not worth starting a process.
-                DefinitionSource::Ctags(_) => {
-                    document.language.analyse_with(&document.decoded.text, &rules.macros)
-                }
-                _ => analyser.analyse(&mut document, &rules),
-            };
-            Ok(Some(super::lines::view_of_document(&document, &analysis, &window)))
-        };
-        files.iter().map(|file| Ok([view(file, 0)?, view(file, 1)?])).collect()
+        files
+            .iter()
+            .zip(contents)
+            .map(|(file, [old, new])| Ok([view(file, 0, old)?, view(file, 1, new)?]))
+            .collect()
     }
 }
 

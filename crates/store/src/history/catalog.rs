@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use srcdex_vcs::ObjectId;
+use srcdex_vcs::{ObjectId, System};
 
 use crate::container::Container;
 use crate::directory::numbered;
@@ -36,6 +36,9 @@ pub struct ProjectHistory {
 pub struct Checkout {
     /// Relative to the project.
     pub folder: Vec<u8>,
+    /// What keeps its history.
+    #[serde(default)]
+    pub system: System,
     /// The same folder, from the top of the repository.
     pub prefix: Vec<u8>,
     /// The key of its [`StoredRepository`]; empty if the repository could not be opened.
@@ -59,7 +62,7 @@ pub struct Checkout {
 /// The stored commits of a repository.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoredRepository {
-    /// The git folder that holds them. A mirror's is stored relative to the index.
+    /// The folder that holds them. A mirror's is stored relative to the index.
     #[serde(with = "any_path")]
     pub storage: PathBuf,
     /// A hash of the commits at which a shallow clone is cut.

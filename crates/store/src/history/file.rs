@@ -59,6 +59,13 @@ pub struct StoredChange {
     pub from: Option<usize>,
 }
 
+impl StoredChange {
+    /// The paths that it changes. A copy leaves its source as it was.
+    pub fn touched_paths(self) -> impl Iterator<Item = usize> {
+        [self.path].into_iter().chain(self.from.filter(|_| self.kind == ChangeKind::Renamed))
+    }
+}
+
 pub(super) enum Parent {
     Here(usize),
     Elsewhere(ObjectId),

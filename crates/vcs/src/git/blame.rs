@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 
 use super::layout::read_small;
 use super::objects::CatFile;
-use super::process::Process;
 use super::{Git, number, path_argument, text, zone_minutes};
+use crate::process::Process;
 use crate::{Blame, BlameOrigin, BlameRequest, BlameSpan, Object, ObjectId, Result, Signature};
 
 const IGNORE_FILE: &str = ".git-blame-ignore-revs";
@@ -68,7 +68,7 @@ fn ignored_commits(git: &Git) -> Result<(String, Vec<usize>)> {
     let mut bad = Vec::new();
     for (number, line) in (1..).zip(list.lines()) {
         let line = line.split_str("#").next().unwrap_or_default().trim_ascii();
-        match ObjectId::from_hex(line).filter(|id| id.as_bytes().len() == git.format.id_bytes()) {
+        match ObjectId::parse(line).filter(|id| id.as_bytes().len() == git.format.id_bytes()) {
             Some(id) => valid += &format!("{id}\n"),
             None => bad.extend((!line.is_empty()).then_some(number)),
         }
@@ -79,7 +79,7 @@ fn ignored_commits(git: &Git) -> Result<(String, Vec<usize>)> {
 /// Reads `ID ORIGINAL_LINE LINE LINES`.
 fn parse_header(header: &[u8]) -> Option<(ObjectId, BlameSpan)> {
     let mut fields = header.split_str(" ");
-    let id = ObjectId::from_hex(fields.next()?)?;
+    let id = ObjectId::parse(fields.next()?)?;
     let mut next = || number(fields.next()?);
     let original_line = next()?;
     let line = next()?;
@@ -111,7 +111,7 @@ fn read_origin(
         } else if key == b"summary" {
             summary = git.decode_text(value);
         } else if key == b"previous" {
-            span.previous = value.split_str(" ").next().and_then(ObjectId::from_hex);
+            span.previous = value.split_str(" ").next().and_then(ObjectId::parse);
         } else if key == b"filename" {
             span.original_path = unquote(value);
             return Ok(BlameOrigin { id, author, committer, summary });

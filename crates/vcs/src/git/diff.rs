@@ -8,9 +8,9 @@ use std::ffi::OsString;
 use bstr::ByteSlice;
 
 use super::log::read_change;
-use super::process::Process;
 use super::tree::entry_kind;
 use super::{Git, number, path_argument};
+use crate::process::Process;
 use crate::{
     Change, ChangeKind, DiffDetail, DiffLine, DiffRequest, EntryKind, FileDiff, Hunk, LineKind,
     ObjectId, Result, Visit,
@@ -175,7 +175,7 @@ fn file_diff(
 }
 
 fn content(kind: Option<EntryKind>, id: &[u8]) -> Option<ObjectId> {
-    kind.filter(|&kind| kind != EntryKind::Submodule).and(ObjectId::from_hex(id))
+    kind.filter(|&kind| kind != EntryKind::Submodule).and(ObjectId::parse(id))
 }
 
 fn add_line(line: &[u8], hunks: &mut Vec<Hunk>) -> Option<()> {

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use bstr::{ByteSlice, ByteVec};
+use bstr::ByteSlice;
 
 use super::Git;
 use crate::error::At;
@@ -63,7 +63,7 @@ impl Format {
 }
 
 /// The content of a regular file. Opening a pipe in its place would block.
-pub(super) fn read_small(path: &Path) -> Option<Vec<u8>> {
+pub(crate) fn read_small(path: &Path) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
     file.take(MAX_SMALL_FILE_BYTES).read_to_end(&mut bytes).ok().map(|_| bytes)
@@ -87,7 +87,7 @@ fn named_folder(base: &Path, name: &[u8]) -> PathBuf {
 /// Whether `folder` is git's own, whatever it is called. `has` looks up its entries.
 pub fn is_git_folder(folder: &Path, has: impl Fn(&str) -> bool) -> bool {
     let is_head = |head: Vec<u8>| {
-        head.starts_with(b"ref:") || ObjectId::from_hex(head.trim_ascii_end()).is_some()
+        head.starts_with(b"ref:") || ObjectId::parse(head.trim_ascii_end()).is_some()
     };
     has("HEAD") && has("objects") && read_head(folder).is_some_and(is_head)
 }
@@ -97,20 +97,8 @@ impl Git {
         Git::at(&folder.canonicalize().at(folder)?)
     }
 
-    pub fn discover(folder: &Path) -> Result<Option<Git>> {
-        let folder = folder.canonicalize().at(folder)?;
-        for top in folder.ancestors() {
-            let Some(mut git) = Git::at(top)? else { continue };
-            let below = folder.strip_prefix(top).unwrap_or(Path::new(""));
-            let parts: Vec<_> = below.iter().map(Vec::from_os_str_lossy).collect();
-            git.location.prefix = parts.join(&b'/');
-            // A folder inside git's own is part of no work tree.
-            return Ok((parts.is_empty() || git.location.work_tree.is_some()).then_some(git));
-        }
-        Ok(None)
-    }
-
-    fn at(top: &Path) -> Result<Option<Git>> {
+    /// `top` is canonical.
+    pub fn at(top: &Path) -> Result<Option<Git>> {
         let marker = top.join(".git");
         let unusable = |why: String| Error::Unusable { path: top.to_owned(), why };
         let has_head = |folder: &Path| folder.join("HEAD").symlink_metadata().is_ok();

@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use bstr::{ByteSlice, ByteVec};
 
 use super::blame::unquote;
-use super::process::Process;
 use super::{Git, id_lines, number, path_argument, zone_minutes};
+use crate::process::Process;
 use crate::{Change, ChangeKind, Commit, Commits, LogRequest, ObjectId, Result, Signature, Visit};
 
 /// Starts each commit's record. A change's status, which may come next instead, never starts so.
@@ -21,7 +21,7 @@ pub(super) fn ancestry(git: &Git, tips: &[ObjectId], known: &[ObjectId]) -> Resu
         let sandbox = git.command("cat-file")?.args(&["--batch-check=%(objectname)"]);
         let mut process = sandbox.start(id_lines("", known).as_bytes())?;
         while let Some(line) = process.read_field(b'\n')? {
-            present.extend(ObjectId::from_hex(line));
+            present.extend(ObjectId::parse(line));
         }
         process.finish()?;
     }
@@ -32,7 +32,7 @@ pub(super) fn ancestry(git: &Git, tips: &[ObjectId], known: &[ObjectId]) -> Resu
     let input = id_lines("", tips) + &id_lines("^", &present);
     let mut process = git.command("rev-list")?.args(&["--stdin", "--"]).start(input.as_bytes())?;
     while let Some(line) = process.read_field(b'\n')? {
-        ids.push(ObjectId::from_hex(line).ok_or_else(|| process.abort())?);
+        ids.push(ObjectId::parse(line).ok_or_else(|| process.abort())?);
     }
     process.finish().map(|()| ids)
 }
@@ -108,7 +108,7 @@ impl Git {
 
 fn read_commit(git: &Git, ids: &[u8], process: &mut Process) -> Result<Commit> {
     let ids = ids.strip_prefix(&[COMMIT_MARKER]).unwrap_or_default().split_str(" ");
-    let ids: Option<Vec<_>> = ids.filter(|id| !id.is_empty()).map(ObjectId::from_hex).collect();
+    let ids: Option<Vec<_>> = ids.filter(|id| !id.is_empty()).map(ObjectId::parse).collect();
     let Some((&id, parents)) = ids.as_ref().and_then(|ids| ids.split_first()) else {
         return Err(process.abort());
     };

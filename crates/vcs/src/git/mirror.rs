@@ -11,10 +11,10 @@ use std::time::Duration;
 use bstr::ByteSlice;
 use percent_encoding::percent_decode_str;
 
-use super::process::{error_summary, spawn_error};
 use super::sandbox::git_without_env;
-use super::supervised::run_supervised;
 use crate::error::At;
+use crate::process::{error_summary, spawn_error};
+use crate::supervised::run_supervised;
 use crate::{Error, ObjectId, Result};
 
 /// Distinguishes a mirror from a repository of the user's, whose branches a refresh would
@@ -170,7 +170,7 @@ impl Remote {
             self.pin_head(folder)?;
         } else if let Some(name) = branch.and_then(|branch| branch.to_os_str().ok()) {
             self.run(self.git_in(folder).args(["symbolic-ref", "HEAD"]).arg(name))?;
-        } else if let Some(detached) = heads().find_map(ObjectId::from_hex) {
+        } else if let Some(detached) = heads().find_map(ObjectId::parse) {
             fetch(&["HEAD"])?;
             run(&["update-ref", "--no-deref", "HEAD", &detached.to_string()])?;
         }
@@ -220,7 +220,9 @@ impl Remote {
     }
 
     fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
-        let why = match run_supervised(command, self.timeout).map_err(spawn_error)? {
+        let why = match run_supervised(command, self.timeout)
+            .map_err(|cause| spawn_error(command, cause))?
+        {
             Some(output) if output.status.success() => return Ok(output.stdout),
             Some(output) => error_summary(&without_progress(&output.stderr)),
             None => format!("the server was silent for {:?}", self.timeout),

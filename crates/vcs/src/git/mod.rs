@@ -7,16 +7,17 @@ pub(crate) mod layout;
 mod log;
 pub(crate) mod mirror;
 mod objects;
-mod process;
+
 mod refs;
-mod sandbox;
+pub(crate) mod sandbox;
 mod stamps;
 pub(crate) mod submodules;
-mod supervised;
+
 mod tree;
 mod work_tree;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::PathBuf;
 
 use bstr::{ByteSlice, ByteVec};
@@ -24,13 +25,13 @@ use srcdex_syntax::Encoding;
 
 use self::layout::Format;
 use crate::{
-    Blame, BlameRequest, CancelToken, Commit, DiffRequest, Entry, Error, FileDiff, HeadStamp,
-    Location, LogRequest, ObjectId, ObjectReader, Ref, Repository, Result, Submodule, TrackedPath,
-    Visit,
+    Blame, BlameRequest, CancelToken, Commit, DiffRequest, Entry, FileDiff, HeadStamp, Location,
+    LogRequest, ObjectId, ObjectReader, Ref, Repository, Result, Submodule, System, TrackedPath,
+    Visit, check_path, number, text,
 };
 
 pub(crate) struct Git {
-    location: Location,
+    pub location: Location,
     /// The folder with this work tree's `HEAD`. The rest is in [`Location::storage`].
     git_folder: PathBuf,
     format: Format,
@@ -49,6 +50,14 @@ impl Git {
 impl Repository for Git {
     fn location(&self) -> &Location {
         &self.location
+    }
+
+    fn system(&self) -> System {
+        System::Git
+    }
+
+    fn copy_file(&self, _commit: ObjectId, entry: &Entry, out: &mut dyn Write) -> Result<bool> {
+        objects::CatFile::start(self)?.copy(entry.id, out)
     }
 
     fn set_cancel_token(&mut self, token: CancelToken) {
@@ -86,7 +95,7 @@ impl Repository for Git {
 
     fn shallow_commits(&self) -> Vec<ObjectId> {
         let list = layout::read_small(&self.location.storage.join("shallow")).unwrap_or_default();
-        list.lines().filter_map(ObjectId::from_hex).collect()
+        list.lines().filter_map(ObjectId::parse).collect()
     }
 
     fn head_stamp(&self) -> HeadStamp {
@@ -172,24 +181,13 @@ fn path_argument(path: &[u8]) -> Result<Option<OsString>> {
     if path.is_empty() {
         return Ok(None);
     }
-    let is_name = |part: &[u8]| !matches!(part, b"" | b"." | b"..") && !part.contains(&0);
-    if !path.split_str("/").all(is_name) {
-        return Err(Error::BadPath(text(path)));
-    }
+    check_path(path)?;
     Ok(Some(path.to_vec().into_os_string_lossy()))
 }
 
 /// One line for each id, for git's standard input.
 fn id_lines(prefix: &str, ids: &[ObjectId]) -> String {
     ids.iter().map(|id| format!("{prefix}{id}\n")).collect()
-}
-
-fn text(bytes: &[u8]) -> String {
-    bytes.to_str_lossy().into_owned()
-}
-
-fn number<T: std::str::FromStr>(digits: &[u8]) -> Option<T> {
-    digits.to_str().ok()?.parse().ok()
 }
 
 /// The minutes that a zone such as `-0130` stands for.

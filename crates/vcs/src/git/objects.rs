@@ -4,8 +4,8 @@ use std::io::{BufRead, Write};
 
 use bstr::ByteSlice;
 
-use super::process::Process;
 use super::{Git, id_lines, number};
+use crate::process::Process;
 use crate::{Error, Object, ObjectId, ObjectReader, Result};
 
 pub(super) fn sizes(git: &Git, ids: &[ObjectId]) -> Result<Vec<Option<u64>>> {
@@ -68,8 +68,11 @@ impl ObjectReader for CatFile {
     fn read(&mut self, id: ObjectId, limit: u64) -> Result<Object> {
         self.read_named(id, limit)
     }
+}
 
-    fn copy(&mut self, id: ObjectId, out: &mut dyn Write) -> Result<bool> {
+impl CatFile {
+    /// False if it is missing.
+    pub fn copy(&mut self, id: ObjectId, out: &mut dyn Write) -> Result<bool> {
         let Some(size) = self.request(id)? else { return Ok(false) };
         self.transfer(size, out).map(|()| true)
     }

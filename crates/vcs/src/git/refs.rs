@@ -18,7 +18,7 @@ const FORMAT: &str = "--format=%(refname) %(symref) %(creatordate:unix) \
 pub(super) fn head(git: &Git) -> Result<Option<ObjectId>> {
     let mut process =
         git.command("rev-parse")?.args(&["--verify", "--quiet", "HEAD"]).start(b"")?;
-    let id = process.read_field(b'\n')?.and_then(ObjectId::from_hex);
+    let id = process.read_field(b'\n')?.and_then(ObjectId::parse);
     match process.status()? {
         Some(0) => Ok(id),
         // Git prints no error for a branch without commits, but does for a broken one.
@@ -41,8 +41,8 @@ pub(super) fn resolve(git: &Git, name: &str) -> Result<ObjectId> {
         return Err(Error::AmbiguousRevision(name.to_owned()));
     }
     // In two steps, since after `:/text` a suffix would be part of the text.
-    let object = ObjectId::from_hex(answer).ok_or_else(unknown)?;
-    ObjectId::from_hex(process.request(format_args!("{object}^{{commit}}"))?).ok_or_else(unknown)
+    let object = ObjectId::parse(answer).ok_or_else(unknown)?;
+    ObjectId::parse(process.request(format_args!("{object}^{{commit}}"))?).ok_or_else(unknown)
 }
 
 pub(super) fn list(git: &Git) -> Result<Vec<Ref>> {
@@ -62,7 +62,7 @@ pub(super) fn list(git: &Git) -> Result<Vec<Ref>> {
         // `origin/HEAD` is only another name for a remote branch.
         let kind_and_name =
             kind_and_name.filter(|(kind, _)| *kind != RefKind::RemoteBranch || alias_of.is_empty());
-        let dated = |id, time| Some((ObjectId::from_hex(id)?, number(time).unwrap_or(0)));
+        let dated = |id, time| Some((ObjectId::parse(id)?, number(time).unwrap_or(0)));
         let target = match (object_type, inner_type) {
             (b"commit", _) => dated(object, time),
             (_, b"commit") => dated(inner, inner_time),

@@ -5,17 +5,16 @@
 //! monitor, signing program or remote, attributes name drivers that do not exist, and who owns the
 //! repository does not matter. `info/grafts` is not linked, and replace refs are off.
 
-use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::ffi::OsStr;
+use std::path::Path;
 use std::process::Command;
 use std::{fs, io};
-
-use tempfile::TempDir;
 
 use super::Git;
 use super::layout::read_head;
 use crate::error::At;
-use crate::{CancelToken, Error, ObjectId, Result};
+use crate::process::Sandbox;
+use crate::{Error, ObjectId, Result};
 
 /// What all work trees of a repository share.
 const SHARED_FILES: [&str; 5] = ["refs", "packed-refs", "reftable", "logs", "shallow"];
@@ -24,16 +23,6 @@ const PER_WORK_TREE_FILES: [&str; 2] = ["reftable", "logs"];
 /// Revision names that are files beside `HEAD`.
 const OTHER_HEADS: [&str; 6] =
     ["ORIG_HEAD", "FETCH_HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"];
-
-/// A run of git that is being set up.
-pub(super) struct Sandbox {
-    pub command: Command,
-    pub name: &'static str,
-    /// The repository, for messages.
-    pub repository_path: PathBuf,
-    pub folder: TempDir,
-    pub cancel: Option<CancelToken>,
-}
 
 impl Git {
     /// Prepares `git NAME`, which sees the repository's refs.
@@ -81,14 +70,13 @@ impl Git {
     }
 
     fn sandbox(&self, name: &'static str, sees_refs: bool) -> Result<Sandbox> {
-        // The process id lets a later update see whether the folder is still in use.
-        let prefix = format!("srcdex-git-{}-", std::process::id());
-        let folder = tempfile::Builder::new().prefix(&prefix).tempdir();
-        let folder = folder.at(&std::env::temp_dir())?;
-        let top = folder.path();
+        let repository = self.location.work_tree.as_ref().unwrap_or(&self.git_folder);
+        let mut sandbox =
+            Sandbox::new(git_without_env(|_| true), name, repository, self.cancel.as_ref())?;
+        let top = sandbox.folder.path();
         fs::create_dir(top.join("repository")).at(top)?;
-        let mut command = git_without_env(|_| true);
-        command.arg(name).current_dir(top).env("GIT_DIR", top.join("repository"));
+        let command = &mut sandbox.command;
+        command.arg(name).env("GIT_DIR", top.join("repository"));
         command.env("GIT_OBJECT_DIRECTORY", self.location.storage.join("objects"));
         // With these here, the user's own configuration and attributes are not found.
         command.env("HOME", top).env("XDG_CONFIG_HOME", top);
@@ -100,9 +88,7 @@ impl Git {
             ("GIT_OPTIONAL_LOCKS", "0"),
             ("GIT_ALLOW_PROTOCOL", ""),
         ]);
-        let repository_path = self.location.work_tree.as_ref().unwrap_or(&self.git_folder).clone();
-        let mut sandbox =
-            Sandbox { command, name, repository_path, folder, cancel: self.cancel.clone() };
+
         let config = [
             "[core]\nrepositoryformatversion = 1\n",
             if sees_refs { "bare = true\n" } else { "" },
@@ -136,11 +122,6 @@ pub(super) fn git_without_env(unwanted: impl Fn(&str) -> bool) -> Command {
 }
 
 impl Sandbox {
-    pub fn args(mut self, arguments: &[&str]) -> Sandbox {
-        self.command.args(arguments);
-        self
-    }
-
     /// Sets one of git's options. Through the environment, a value needs no quoting.
     pub fn set(&mut self, key: &str, value: impl AsRef<OsStr>) {
         let is_key = |name: &OsStr| name.as_encoded_bytes().starts_with(b"GIT_CONFIG_KEY_");
@@ -150,16 +131,9 @@ impl Sandbox {
         self.command.env(format!("GIT_CONFIG_VALUE_{count}"), value);
         self.command.env("GIT_CONFIG_COUNT", (count + 1).to_string());
     }
-
-    /// Writes a file that lasts as long as the run, and returns its path.
-    pub fn write(&self, name: &str, content: &[u8]) -> Result<OsString> {
-        let path = self.folder.path().join(name);
-        fs::write(&path, content).at(&path)?;
-        Ok(path.into())
-    }
 }
 
-pub(super) fn link_all(real: &Path, private: &Path, names: &[impl AsRef<Path>]) -> io::Result<()> {
+pub(crate) fn link_all(real: &Path, private: &Path, names: &[impl AsRef<Path>]) -> io::Result<()> {
     for name in names {
         let target = real.join(name);
         if target.metadata().is_ok_and(|metadata| metadata.is_file() || metadata.is_dir()) {

@@ -70,7 +70,7 @@ fn parse(record: &[u8]) -> Option<Entry> {
     let (fields, path) = record.split_once_str("\t")?;
     let mut fields = fields.split_str(" ").filter(|field| !field.is_empty());
     let kind = entry_kind(fields.next()?)?;
-    let id = ObjectId::from_hex(fields.nth(1)?)?;
+    let id = ObjectId::parse(fields.nth(1)?)?;
     Some(Entry { path: path.to_vec(), kind, id, size: fields.next().and_then(number) })
 }
 

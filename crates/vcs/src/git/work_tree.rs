@@ -11,8 +11,8 @@ use bstr::ByteSlice;
 use super::Git;
 use super::layout::read_small;
 use super::sandbox::{git_without_env, link_all};
-use super::supervised::run_supervised;
 use crate::error::At;
+use crate::supervised::run_supervised;
 use crate::{Result, TrackedPath};
 
 /// A configuration may include a pipe, which would block.

@@ -61,7 +61,7 @@ fn nothing_in_a_repository_is_obeyed_or_changed() {
             .blame(&BlameRequest { commit: third, path: b"a", contents, lines: None })
             .unwrap();
     }
-    let absent = ObjectId::from_hex("12".repeat(20)).unwrap();
+    let absent = ObjectId::parse("12".repeat(20)).unwrap();
     repository.objects().unwrap().read(absent, 10).unwrap();
     repository.refs().unwrap();
 

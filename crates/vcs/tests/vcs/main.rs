@@ -64,7 +64,7 @@ impl Fixture {
         files.iter().for_each(|(path, content)| self.write(path, content));
         self.git(&["add", "--all"]);
         self.git(&["commit", "--allow-empty", "-m", message]);
-        ObjectId::from_hex(self.git(&["rev-parse", "HEAD"])).unwrap()
+        ObjectId::parse(self.git(&["rev-parse", "HEAD"])).unwrap()
     }
 
     fn beside(&self, name: &str) -> PathBuf {

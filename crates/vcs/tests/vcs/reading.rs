@@ -38,7 +38,7 @@ fn refs_and_revision_names() {
     for name in ["", "nothing", "of-a-tree", "HEAD:a", "main..main", "^main", "main\nmain"] {
         assert!(matches!(repository.resolve(name), Err(Error::UnknownRevision(_))), "{name}");
     }
-    let gone = ObjectId::from_hex("12".repeat(20)).unwrap();
+    let gone = ObjectId::parse("12".repeat(20)).unwrap();
     assert_eq!(repository.ancestry(&[second], &[gone]).unwrap(), [second, first]);
     assert_eq!(repository.ancestry(&[second], &[first]).unwrap(), [second]);
     assert!(repository.ancestry(&[gone], &[]).is_err());

@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use serde::Serialize;
-use srcdex_api::history::{BlameLine, BlameOrigin, BlameRequest, LogEntry, LogRequest, Signature};
+use srcdex_api::history::{BlameLine, BlameOrigin, BlameRequest, LogEntry, LogRequest};
 use srcdex_api::{ErrorKind, ProjectPath, Scope, collect};
 
 use super::parse_path;
@@ -35,17 +35,18 @@ struct Entry {
     files: Vec<String>,
 }
 
-fn name_and_email(Signature { name, email, .. }: &Signature) -> String {
-    format!("{name} <{email}>")
+/// OpenGrok writes a Subversion revision as a plain number.
+fn revision_name(id: srcdex_api::history::ObjectId) -> String {
+    id.revision().map_or_else(|| id.short(), |number| number.to_string())
 }
 
 impl From<LogEntry> for Entry {
     fn from(LogEntry { project, commit, tags, .. }: LogEntry) -> Entry {
         let files = commit.changes.iter().map(|change| ProjectPath::new(&project, &change.path));
         Entry {
-            revision: commit.id.short(),
+            revision: revision_name(commit.id),
             date: commit.author.time.saturating_mul(1000),
-            author: name_and_email(&commit.author),
+            author: commit.author.person(),
             tags: (!tags.is_empty()).then(|| tags.join(", ")),
             files: files.map(|address| address.to_string()).collect(),
             message: commit.message,
@@ -96,8 +97,8 @@ pub async fn annotation(view: View, params: Params) -> Result<Json<Vec<Annotatio
         let blame = service.blame(&BlameRequest { file, lines: None })?;
         let count = blame.commits.len();
         let describe = |(rank, BlameOrigin { id, author, summary, .. }): (usize, &BlameOrigin)| {
-            let revision = id.short();
-            let user = name_and_email(author);
+            let revision = revision_name(*id);
+            let user = author.person();
             let date = Timestamp::from_second(author.time).unwrap_or_default();
             let date = date.strftime("%a %b %d %H:%M:%S UTC %Y");
             Annotation {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use axum::Json;
 use serde_json::{Value, json};
 use srcdex_api::files::FolderRequest;
+use srcdex_api::history::System;
 use srcdex_api::status::{HistoryState, HistoryStatus, ProjectInfo, StatusRequest, group_names};
 use srcdex_api::{ProjectPath, Scope};
 
@@ -46,7 +47,17 @@ pub async fn repositories(view: View, PathParams(name): PathParams<String>) -> L
 
 pub async fn repository_types(view: View, PathParams(name): PathParams<String>) -> List {
     let history = history_status(&view, &name).await?;
-    Ok(Json(Vec::from_iter(history.repositories().first().map(|_| "git".to_owned()))))
+    let types =
+        history.repositories().iter().map(|repository| type_name(repository.system).to_owned());
+    Ok(Json(Vec::from_iter(std::collections::BTreeSet::from_iter(types))))
+}
+
+fn type_name(system: System) -> &'static str {
+    match system {
+        System::Git => "git",
+        System::Mercurial => "Mercurial",
+        System::Subversion => "Subversion",
+    }
 }
 
 /// The value of the property called `name`.
@@ -87,7 +98,7 @@ pub async fn repository_property(
     let repository =
         repository.ok_or_else(|| Error::not_found(format!("{folder} is no repository")))?;
     let properties = [
-        ("type", json!("git")),
+        ("type", json!(type_name(repository.system))),
         ("directoryNameRelative", json!(folder.to_string())),
         ("working", json!(!matches!(repository.state, HistoryState::Failed(_)))),
         ("currentVersion", json!(repository.head.map(|head| head.short()))),

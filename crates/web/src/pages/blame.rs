@@ -85,8 +85,9 @@ impl Cell {
         let author = &commit.author;
         let when = LocalTime::of(author);
         let title = format!(
-            "changeset: {id}\nsummary: {}\nuser: {} <{}>\ndate: {when}",
-            commit.summary, author.name, author.email
+            "changeset: {id}\nsummary: {}\nuser: {}\ndate: {when}",
+            commit.summary,
+            author.person()
         );
         let mut content = Markup::default();
         content.raw("\" data-age=\"").number(rank * AGES / blame.commits.len());

@@ -79,7 +79,7 @@ fn find(service: &dyn Service, place: &PageTarget, tag: &str) -> Result<Shown> {
     if is_shown(version.and_then(|version| stamp(service, place, &version)))? {
         return Ok(Shown::Current);
     }
-    let Some(commit) = ObjectId::from_hex(commit) else { return Ok(Shown::Lost) };
+    let Some(commit) = ObjectId::parse(commit) else { return Ok(Shown::Lost) };
     let is_committed =
         place.revision.is_some() || is_shown(hash(service, place.in_commit(commit).file()))?;
     Ok(if is_committed { Shown::Committed(commit) } else { Shown::Lost })

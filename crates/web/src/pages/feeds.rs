@@ -82,7 +82,7 @@ fn item(
         // Readers take a description for HTML, so the template's escaping alone would not do.
         description: description.replace('&', "&amp;").replace('<', "&lt;"),
         date: LocalTime::of(&commit.author).http(),
-        author: format!("{} <{}>", commit.author.name, commit.author.email),
+        author: commit.author.person(),
     }
 }
 

@@ -114,7 +114,7 @@ impl PageTarget {
 
     /// Its revision, with the id of a commit shortened.
     pub fn revision_label(&self) -> Option<&str> {
-        let is_id = |name: &str| name.len() >= 40 && ObjectId::from_hex(name).is_some();
+        let is_id = |name: &str| name.len() >= 40 && ObjectId::parse(name).is_some();
         self.revision.as_deref().map(|name| if is_id(name) { &name[..8] } else { name })
     }
 

@@ -14,7 +14,7 @@ enum Chunk {
 }
 
 /// Runs `command` to its end. If it writes nothing for `timeout`, kills it and returns `None`.
-pub(super) fn run_supervised(
+pub(crate) fn run_supervised(
     command: &mut Command,
     timeout: Duration,
 ) -> io::Result<Option<Output>> {

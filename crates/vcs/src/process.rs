@@ -1,37 +1,79 @@
-//! A running git, whose output is read in pieces of bounded size.
+//! A running program, whose output is read in pieces of bounded size.
 
-use std::fs::File;
+use std::ffi::OsString;
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
-use std::path::PathBuf;
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
-use super::layout::read_small;
-use super::sandbox::Sandbox;
-use super::text;
 use crate::error::At;
-use crate::{Error, Result};
+use crate::git::layout::read_small;
+use crate::{CancelToken, Error, Result, text};
 
 /// Longer than any path, name or header line.
 const MAX_FIELD_BYTES: usize = 1 << 20;
 
 /// Dropping it ends the process.
-pub(super) struct Process {
+pub(crate) struct Process {
     /// Cancelling the request kills it.
     child: Arc<Mutex<Child>>,
     input: Option<ChildStdin>,
     pub output: BufReader<ChildStdout>,
-    name: &'static str,
+    name: String,
     repository_path: PathBuf,
     folder: TempDir,
 }
 
+/// A run that is being set up, with a private folder that lasts as long.
+pub(crate) struct Sandbox {
+    pub command: Command,
+    /// The program's subcommand, for messages.
+    pub name: &'static str,
+    /// The repository, for messages.
+    pub repository_path: PathBuf,
+    pub folder: TempDir,
+    pub cancel: Option<CancelToken>,
+}
+
 impl Sandbox {
-    /// Starts git, with all of its input. Input and errors are files, so no pipe can fill up.
+    /// `command` will run in the private folder.
+    pub fn new(
+        mut command: Command,
+        name: &'static str,
+        repository: &Path,
+        cancel: Option<&CancelToken>,
+    ) -> Result<Sandbox> {
+        // The process id lets a later update see whether the folder is still in use.
+        let prefix = format!("srcdex-git-{}-", std::process::id());
+        let folder = tempfile::Builder::new().prefix(&prefix).tempdir().at(&std::env::temp_dir())?;
+        command.current_dir(folder.path());
+        Ok(Sandbox {
+            command,
+            name,
+            repository_path: repository.to_owned(),
+            folder,
+            cancel: cancel.cloned(),
+        })
+    }
+
+    pub fn args(mut self, arguments: &[&str]) -> Sandbox {
+        self.command.args(arguments);
+        self
+    }
+
+    /// Writes a file that lasts as long as the run, and returns its path.
+    pub fn write(&self, name: &str, content: &[u8]) -> Result<OsString> {
+        let path = self.folder.path().join(name);
+        fs::write(&path, content).at(&path)?;
+        Ok(path.into())
+    }
+
+    /// Starts it, with all of its input. Input and errors are files, so no pipe can fill up.
     pub fn start(self, input: &[u8]) -> Result<Process> {
         if input.is_empty() {
             return self.spawn(Stdio::null());
@@ -40,7 +82,7 @@ impl Sandbox {
         self.spawn(file.into())
     }
 
-    /// Starts git, to answer one [`Process::request`] after another.
+    /// Starts it, to answer one [`Process::request`] after another.
     pub fn start_interactive(self) -> Result<Process> {
         self.spawn(Stdio::piped())
     }
@@ -49,7 +91,8 @@ impl Sandbox {
         let Sandbox { mut command, name, repository_path, folder, cancel } = self;
         let errors = File::create(folder.path().join("errors")).at(folder.path())?;
         let spawned = command.stdin(input).stdout(Stdio::piped()).stderr(errors).spawn();
-        let mut child = spawned.map_err(spawn_error)?;
+        let mut child = spawned.map_err(|cause| spawn_error(&command, cause))?;
+        let name = format!("{} {name}", command.get_program().display());
         let output = child.stdout.take().expect("the output is piped");
         let output = BufReader::with_capacity(1 << 16, output);
         let input = child.stdin.take();
@@ -59,15 +102,16 @@ impl Sandbox {
     }
 }
 
-pub(super) fn spawn_error(cause: io::Error) -> Error {
+pub(crate) fn spawn_error(command: &Command, cause: io::Error) -> Error {
+    let program = command.get_program();
     match cause.kind() {
-        ErrorKind::NotFound => Error::NoProgram,
-        _ => Error::Io { path: "git".into(), cause },
+        ErrorKind::NotFound => Error::NoProgram(program.display().to_string()),
+        _ => Error::Io { path: program.into(), cause },
     }
 }
 
-/// The last few lines of git's standard error, joined into one.
-pub(super) fn error_summary(errors: &[u8]) -> String {
+/// The last few lines of standard error, joined into one.
+pub(crate) fn error_summary(errors: &[u8]) -> String {
     let lines =
         ByteSlice::lines(errors).filter(|line| !line.is_empty() && !line.starts_with(b"hint:"));
     let lines: Vec<_> = lines.map(|line| line.strip_prefix(b"fatal: ").unwrap_or(line)).collect();
@@ -106,6 +150,18 @@ impl Process {
         self.read_field(delimiter)?.ok_or_else(|| self.abort())
     }
 
+    /// All the rest of the output.
+    pub fn read_all(&mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.output.read_to_end(&mut bytes).at(&self.repository_path).map(|_| bytes)
+    }
+
+    /// Writes the rest of the output to `out`, and fails unless the program succeeds.
+    pub fn copy_to(mut self, out: &mut dyn Write) -> Result<()> {
+        io::copy(&mut self.output, out).map_err(Error::Output)?;
+        self.finish()
+    }
+
     /// The next byte, which stays unread.
     pub fn peek(&mut self) -> Result<Option<u8>> {
         Ok(self.output.fill_buf().at(&self.repository_path)?.first().copied())
@@ -120,25 +176,25 @@ impl Process {
         }
     }
 
-    /// Waits for git after the end of its output, and returns its exit status.
+    /// Waits for the program after the end of its output, and returns its exit status.
     pub fn status(&mut self) -> Result<Option<i32>> {
         self.input = None;
         Ok(self.child.lock().wait().at(&self.repository_path)?.code())
     }
 
-    /// Fails unless git, whose output has ended, succeeded.
+    /// Fails unless the program, whose output has ended, succeeded.
     pub fn finish(mut self) -> Result<()> {
         if self.status()? == Some(0) { Ok(()) } else { Err(self.abort()) }
     }
 
-    /// Kills git after unexpected output, and returns an error with git's own message.
+    /// Kills the program after unexpected output, and returns an error with its own message.
     pub fn abort(&mut self) -> Error {
         self.stop();
         let mut message = self.error_summary();
         if message.is_empty() {
             message = "it ended early, or its output is not understood".into();
         }
-        Error::Failed { command: self.name, path: self.repository_path.clone(), message }
+        Error::Failed { command: self.name.clone(), path: self.repository_path.clone(), message }
     }
 
     pub fn error_summary(&self) -> String {
