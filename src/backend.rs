@@ -10,6 +10,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, ValueHint};
 use srcdex_api::{ErrorKind, Host, Service};
 use srcdex_indexer::{Location, on_demand};
+use srcdex_os::Canonical;
 use srcdex_paths::Viewpoint;
 use srcdex_remote::Client;
 use srcdex_resident::Freshness;
@@ -134,7 +135,7 @@ impl Backend {
         let Some(freshness) = self.freshness else { return Ok(Box::new(Local::open(&directory)?)) };
         // The watcher has nowhere to report a bad value.
         crate::commands::watcher::max_idle()?;
-        let named = hint.and_then(|path| path.canonicalize().ok());
+        let named = hint.and_then(|path| path.canonical().ok());
         let places: Vec<&Path> =
             [&*self.location.current].into_iter().chain(named.as_deref()).collect();
         Ok(srcdex_resident::open(&directory, &places, freshness)?)

@@ -63,8 +63,7 @@ fn apparent_index(arguments: &[OsString]) -> Option<OsString> {
 }
 
 /// Has a watcher run this process's command line, and returns the exit status if it did.
-pub fn try_watcher() -> Option<u8> {
-    let arguments: Vec<OsString> = std::env::args_os().collect();
+pub fn try_watcher(arguments: &[OsString]) -> Option<u8> {
     let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
     let is_bypassing = |argument: &OsString| {
         BYPASSING_FLAGS.iter().any(|flag| argument.as_encoded_bytes().starts_with(flag.as_bytes()))
@@ -75,11 +74,12 @@ pub fn try_watcher() -> Option<u8> {
     {
         return None;
     }
-    let named = apparent_index(&arguments).or_else(|| variable("SRCDEX_INDEX"));
+    let named = apparent_index(arguments).or_else(|| variable("SRCDEX_INDEX"));
     let location = Location::new(named.map(PathBuf::from)).ok()?;
     let directory = location.existing(None).ok()??;
     let console = Console::current();
     let Console { is_terminal, allows_color, .. } = console;
+    let arguments = arguments.to_vec();
     let invocation = Invocation { is_terminal, allows_color, current: location.current, arguments };
 
     let mut printed = Digest::default();

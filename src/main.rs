@@ -10,6 +10,8 @@ mod log;
 mod math;
 mod output;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -21,8 +23,8 @@ use crate::commands::navigation::{
     TargetArguments, builds, calls, definitions, hierarchy, paths, references, trace,
 };
 use crate::commands::{
-    Outcome, blame, diff, grep, index, lines, lsp, manual, mcp, outline, search, serve, show,
-    status, token, verify, watcher,
+    Outcome, blame, diff, grep, import, index, lines, lsp, manual, mcp, outline, search, serve,
+    show, status, token, verify, watcher,
 };
 use crate::output::warn;
 
@@ -91,6 +93,8 @@ enum Command {
     Watcher,
     /// Check every checksum of the index
     Verify,
+    /// Turn OpenGrok's configuration.xml into a file of projects
+    ImportOpengrok(import::Arguments),
     /// Print a shell's script for completing commands and flags
     Completions {
         /// The shell to print it for
@@ -107,7 +111,15 @@ fn run(Arguments { backend, command }: Arguments, matches: &ArgMatches) -> anyho
     }
     let is_local = matches!(
         command,
-        Serve(_) | Index(_) | Token(_) | Stop | Watcher | Verify | Completions { .. } | Manual
+        Serve(_)
+            | Index(_)
+            | Token(_)
+            | Stop
+            | Watcher
+            | Verify
+            | ImportOpengrok(_)
+            | Completions { .. }
+            | Manual
     );
     // It is leaked, since exiting unmaps an index faster than dropping it.
     let backend = &*Box::leak(Box::new(Backend::new(backend, matches, is_local)?));
@@ -138,6 +150,7 @@ fn run(Arguments { backend, command }: Arguments, matches: &ArgMatches) -> anyho
         Watcher => watcher::run(&backend.location),
         Verify => verify::run(&backend.location),
         Completions { shell } => manual::completions(Arguments::command(), shell),
+        ImportOpengrok(arguments) => import::run(&arguments),
         Manual => manual::manual(Arguments::command()),
     }
 }
@@ -172,12 +185,28 @@ fn ignore_file_size_signal() {
     }
 }
 
+/// The arguments. Called `srcdex-grep` or `rg…`, as through a link, the program is `srcdex grep`
+/// with ripgrep's default for hidden files.
+fn command_line() -> Vec<OsString> {
+    let mut arguments = Vec::from_iter(std::env::args_os());
+    let name = arguments.first().and_then(|program| Path::new(program).file_stem()?.to_str());
+    if name.is_some_and(|name| name == "srcdex-grep" || name.starts_with("rg")) {
+        arguments.splice(..1, ["srcdex", "grep", "--no-hidden"].map(OsString::from));
+    }
+    arguments
+}
+
 fn main() -> ExitCode {
     ignore_file_size_signal();
-    if let Some(status) = forward::try_watcher() {
+    let command_line = command_line();
+    if let Some(status) = forward::try_watcher(&command_line) {
         return ExitCode::from(status);
     }
-    let matches = Arguments::command().get_matches();
+    if cfg!(target_os = "macos") {
+        // Its default of 256 is too few for the segments of a large index.
+        srcdex_os::raise_file_limit(u64::MAX);
+    }
+    let matches = Arguments::command().get_matches_from(command_line);
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     allocator::set_mmap_threshold(match arguments.command {
         Command::Serve(_) | Command::Watcher => allocator::SERVER_THRESHOLD,

@@ -81,6 +81,10 @@ pub struct Output {
     pub buffer: Vec<u8>,
     pub is_terminal: bool,
     pub is_colored: bool,
+    /// That of [`Output::marked`].
+    pub match_style: Style,
+    /// Whether each item is written at once.
+    pub is_line_buffered: bool,
     console: Console,
     error: Option<io::Error>,
 }
@@ -91,7 +95,15 @@ impl Output {
         let is_terminal = console.is_terminal;
         let is_colored = color == ColorChoice::Always
             || color == ColorChoice::Auto && is_terminal && console.allows_color;
-        Output { buffer: Vec::new(), is_terminal, is_colored, console, error: None }
+        Output {
+            buffer: Vec::new(),
+            is_terminal,
+            is_colored,
+            match_style: style::MATCH,
+            is_line_buffered: is_terminal,
+            console,
+            error: None,
+        }
     }
 
     /// Appends bytes that are safe for a terminal.
@@ -120,7 +132,7 @@ impl Output {
         // Like ripgrep, it resets the style before it sets one. Writing to memory cannot fail.
         let _ = write!(self.buffer, "{Reset}{style}");
         self.text(text);
-        let _ = style.write_reset_to(&mut self.buffer);
+        let _ = write!(self.buffer, "{Reset}");
     }
 
     pub fn number(&mut self, number: usize) {
@@ -130,14 +142,14 @@ impl Output {
     /// Appends the part `shown` of `text`, and highlights the `marks` in it.
     pub fn marked(&mut self, text: &[u8], shown: Range<usize>, marks: &[Range<usize>]) {
         let mut written = shown.start;
-        let marks = if self.is_colored { marks } else { &[] };
+        let marks = if self.is_colored && !self.match_style.is_plain() { marks } else { &[] };
         let marks = &marks[marks.partition_point(|mark| mark.end <= shown.start)..];
         let marks = &marks[..marks.partition_point(|mark| mark.start < shown.end)];
         for touching in marks.chunk_by(|a, b| a.end == b.start) {
             let start = touching[0].start.max(written);
             let end = touching[touching.len() - 1].end.min(shown.end);
             self.text(&text[written..start]);
-            self.styled(style::MATCH, &text[start..end]);
+            self.styled(self.match_style, &text[start..end]);
             written = end;
         }
         self.text(&text[written..shown.end]);
@@ -151,7 +163,7 @@ impl Output {
 
     /// Flushes the buffer if that is due, and breaks once a write has failed.
     pub fn end_item(&mut self) -> ControlFlow<()> {
-        if self.is_terminal || self.buffer.len() >= BUFFER_BYTES {
+        if self.is_line_buffered || self.buffer.len() >= BUFFER_BYTES {
             self.flush();
         }
         if self.error.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

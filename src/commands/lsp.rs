@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use srcdex_api::Host;
 use srcdex_indexer::{Indexing, Location};
 use srcdex_lsp::Ending;
+use srcdex_os::Canonical;
 
 use super::{Outcome, supervised};
 use crate::backend::Backend;
@@ -28,7 +29,7 @@ pub struct Arguments {
 pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let open =
         |root: Option<&Path>| open(backend, root, arguments).map_err(|error| format!("{error:#}"));
-    let ending = srcdex_lsp::serve(open).context("the language server ended")?;
+    let ending = srcdex_lsp::serve(&open).context("the language server ended")?;
     // The protocol requires exit status 1 of a server that was not shut down.
     Ok(Outcome::found_if(ending == Ending::Orderly))
 }
@@ -37,7 +38,7 @@ fn open(backend: &Backend, root: Option<&Path>, arguments: &Arguments) -> Result
     let mut backend = backend.clone();
     if let Some(root) = root {
         backend.location.current =
-            root.canonicalize().with_context(|| format!("cannot find {}", root.display()))?;
+            root.canonical().with_context(|| format!("cannot find {}", root.display()))?;
     }
     backend.freshness.take_if(|_| arguments.no_index);
     let location = &backend.location;
@@ -55,6 +56,6 @@ fn should_index(location: &Location, is_named: bool) -> Result<bool> {
     if location.existing(None)?.is_some_and(|directory| srcdex_store::holds_index(&directory)) {
         return srcdex_indexer::is_in_project(location);
     }
-    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let home = std::env::home_dir().and_then(|home| home.canonical().ok());
     Ok(is_named && !home.is_some_and(|home| home.starts_with(&location.current)))
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use srcdex_indexer::{Indexing, Location};
+use srcdex_os::Canonical;
 
 use super::{Outcome, supervised};
 use crate::backend::Backend;
@@ -24,7 +25,7 @@ pub fn run(backend: &Backend, arguments: Arguments) -> Result<Outcome> {
     let location = &mut backend.location;
     if let Some(folder) = &arguments.folder {
         let shown = folder.display();
-        location.current = folder.canonicalize().with_context(|| format!("cannot open {shown}"))?;
+        location.current = folder.canonical().with_context(|| format!("cannot open {shown}"))?;
         ensure!(location.current.is_dir(), "{shown} is not a folder");
     }
     backend.freshness.take_if(|_| arguments.no_index);
@@ -46,7 +47,7 @@ fn indexing(location: &Location, is_folder_named: bool) -> Result<Option<Indexin
     let is_in_tree = location.tree_around(&location.current)?.is_some()
         || srcdex_indexer::is_in_project(location)?;
     if !is_folder_named && !is_in_tree {
-        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let home = std::env::home_dir().and_then(|home| home.canonical().ok());
         let repository = location.current.ancestors().find(|folder| folder.join(".git").exists());
         match repository.filter(|root| Some(*root) != home.as_deref()) {
             Some(root) if location.existing(None)?.is_none() => indexing.folder = Some(root.into()),

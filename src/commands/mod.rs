@@ -5,6 +5,7 @@ pub mod blame;
 pub mod diff;
 pub mod grep;
 mod history;
+pub mod import;
 pub mod index;
 pub mod lines;
 pub mod log;

@@ -57,12 +57,22 @@ struct Conversation {
 
 /// Sends `messages` at once.
 fn converse(tree: &Tree, flags: &[&str], messages: &[Value]) -> Conversation {
+    converse_in_bytes(
+        tree,
+        flags,
+        &Vec::from_iter(messages.iter().map(|message| message.to_string().into_bytes())),
+    )
+}
+
+fn converse_in_bytes(tree: &Tree, flags: &[&str], messages: &[Vec<u8>]) -> Conversation {
     let mut command = tree.command("", &[&["lsp"], flags].concat());
     command.env_remove("SRCDEX_NO_UPDATE");
     let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let frame = |text: String| format!("Content-Length: {}\r\n\r\n{text}", text.len());
-    let input: String = messages.iter().map(Value::to_string).map(frame).collect();
-    server.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let frame = |body: &Vec<u8>| {
+        [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat()
+    };
+    let input = Vec::from_iter(messages.iter().flat_map(frame));
+    server.stdin.take().unwrap().write_all(&input).unwrap();
     let run = Run::from(server.wait_with_output().unwrap());
     let bodies = run.out.split("Content-Length").filter_map(|frame| frame.split_once("\r\n\r\n"));
     let mut responses: Vec<Value> =
@@ -130,4 +140,58 @@ fn symbol_requests_warn_of_a_stale_project() {
     assert!(warns("workspace/symbol", json!({"query": "tea"})));
     assert!(warns("textDocument/documentSymbol", document("q/b.c")));
     assert!(!warns("textDocument/documentSymbol", document("p/a.c")));
+}
+
+#[test]
+fn a_message_that_cannot_be_read_gets_a_parse_error() {
+    let tree = Tree::indexed(KITCHEN);
+    let document = json!({"uri": format!("file://{}/new.c", tree.root.display()), "languageId": "c", "version": 1, "text": "int kettle; // caf~"});
+    let opening = json!({"method": "textDocument/didOpen", "params": {"textDocument": document}});
+    let latin =
+        opening.to_string().bytes().map(|byte| if byte == b'~' { 0xe9 } else { byte }).collect();
+    let bytes = |message: Value| message.to_string().into_bytes();
+    let messages = [
+        bytes(json!({"id": 1, "method": "initialize", "params": {"rootPath": tree.root}})),
+        b"{nonsense".to_vec(),
+        latin,
+        bytes(
+            json!({"id": 2, "method": "textDocument/documentSymbol", "params": {"textDocument": document}}),
+        ),
+        bytes(json!({"id": 3, "method": "shutdown"})),
+    ];
+    let conversation = converse_in_bytes(&tree, &["--no-index"], &messages);
+    assert_eq!((conversation.status, conversation.codes), (0, vec![-32700, -32700, 0, 0, 0]));
+    assert!(conversation.output.contains(r#""name":"kettle""#), "{}", conversation.output);
+}
+
+#[test]
+fn every_folder_is_served_and_symbols_match_loosely() {
+    let tree = Tree::new(&[
+        ("p/a.c", "int the_pot, hot_teapot, teapots, teapot, cup;\n"),
+        ("q/b.c", "int tea_in_a_pot;\n"),
+        ("r/c.c", "int pot;\n"),
+    ]);
+    let folder =
+        |name: &str| json!({"uri": format!("file://{}/{name}", tree.root.display()), "name": name});
+    let names = |messages: &[Value]| {
+        let opening = json!({"id": 1, "method": "initialize", "params": {"workspaceFolders": [folder("p"), folder("q")]}});
+        let output = converse(
+            &tree,
+            &[],
+            &[&[opening], messages, &[json!({"id": 3, "method": "shutdown"})]].concat(),
+        )
+        .output;
+        let names = output.split(r#""name":""#).filter_map(|rest| rest.split('"').next());
+        names.skip(1).filter(|name| *name != "srcdex").collect::<Vec<_>>().join(" ")
+    };
+    let symbols =
+        |query: &str| json!({"id": 2, "method": "workspace/symbol", "params": {"query": query}});
+    assert_eq!(names(&[symbols("TeaPot")]), "teapot teapots hot_teapot tea_in_a_pot");
+    assert_eq!(names(&[symbols("")]).split(' ').count(), 6);
+    let outline = json!({"id": 2, "method": "textDocument/documentSymbol", "params": {"textDocument": folder("q/b.c")}});
+    assert_eq!(names(&[outline]), "tea_in_a_pot");
+    let event = json!({"added": [folder("r")], "removed": [folder("p")]});
+    let change =
+        json!({"method": "workspace/didChangeWorkspaceFolders", "params": {"event": event}});
+    assert_eq!(names(&[change, symbols("pot")]), "tea_in_a_pot pot");
 }

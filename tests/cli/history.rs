@@ -2,6 +2,8 @@
 
 mod commands;
 mod guards;
+#[cfg(unix)]
+mod other_setups;
 mod remotes;
 mod revisions;
 mod searching;

@@ -12,6 +12,7 @@ mod gaps;
 mod generated;
 mod grep;
 mod history;
+mod import;
 mod indexing;
 mod languages;
 mod limits;
@@ -19,6 +20,8 @@ mod listings;
 mod manual;
 mod navigation;
 mod options;
+#[cfg(unix)]
+mod plug_ins;
 mod projects;
 mod queries;
 mod reading;

@@ -42,7 +42,6 @@ fn changes_need_the_token() {
         ("DELETE", "messages"),
         ("GET", "status/1"),
         ("DELETE", "status/1"),
-        ("GET", "configuration"),
         ("GET", "configuration/sourceRoot"),
     ] {
         let path = format!("/api/v1/{call}");
@@ -144,13 +143,8 @@ fn messages_come_and_go() {
 fn the_other_calls_name_what_replaces_them() {
     let tree = two_projects();
     let server = serve(&tree, &["--projects"]);
-    assert_eq!(call(&server, "GET", "configuration/sourceRoot", "").json(), json!(tree.root));
-    assert!(
-        call(&server, "GET", "configuration", "")
-            .text
-            .contains(r#"<void property="hitsPerPage"><int>25</int>"#)
-    );
     for (method, path, advice) in [
+        ("GET", "configuration", "import-opengrok"),
         ("PUT", "configuration?reindex=true", "srcdex.toml"),
         ("PUT", "configuration/hitsPerPage", "srcdex.toml"),
         ("PUT", "projects/p/property/tabSize", "srcdex.toml"),
@@ -166,4 +160,36 @@ fn the_other_calls_name_what_replaces_them() {
     ] {
         call(&server, method, path, "").fails_with(501, advice);
     }
+}
+
+/// `opengrok-mirror` joins the bare source root to each repository's path, and pulls there.
+#[test]
+fn opengroks_tools_find_each_repository_or_are_told_what_to_do() {
+    let tree = two_projects();
+    let server = serve(&tree, &["--projects"]);
+    let text = |path: &str| call(&server, "GET", path, "").text;
+    let repository =
+        call(&server, "GET", "projects/p/repositories", "").json()[0].as_str().unwrap().to_owned();
+    assert!(
+        std::path::Path::new(&(text("configuration/sourceRoot") + &repository))
+            .join(".git")
+            .is_dir()
+    );
+    assert_eq!(text(&format!("repositories/property/type?repository={repository}")), "git");
+
+    // The tools print only the status line.
+    let status_line = |path: &str| {
+        let mut stream = std::net::TcpStream::connect(&server.host).unwrap();
+        std::io::Write::write_all(
+            &mut stream,
+            format!("GET /api/v1/{path} HTTP/1.0\r\n\r\n").as_bytes(),
+        )
+        .unwrap();
+        std::io::read_to_string(stream).unwrap().lines().next().unwrap().to_owned()
+    };
+    assert!(
+        status_line("configuration")
+            .contains("501 not implemented: srcdex has no configuration.xml")
+    );
+    assert!(status_line("configuration/sourceRoot").contains("401 this needs an admin token"));
 }

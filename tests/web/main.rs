@@ -15,6 +15,7 @@ mod opengrok;
 mod pages;
 mod remote;
 mod serving;
+mod standards;
 mod updating;
 
 use serde_json::Value;

@@ -159,7 +159,7 @@ fn projects_groups_and_the_system() {
         ("projects/p/repositories/type", r#"["git"]"#),
         ("projects/p/files", r#"["/p/a.c","/p/doc/notes.txt"]"#),
         ("projects/p/property/indexed", "true"),
-        ("repositories/property/type?repository=/p", r#""git""#),
+        ("repositories/property/type?repository=/p", "git"),
         ("groups", r#"["core"]"#),
         ("groups/core/allprojects", r#"["p"]"#),
         ("groups/core/pattern", "p"),

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use srcdex_os::Canonical;
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::guard::unreadable;
@@ -96,9 +97,9 @@ pub(crate) fn parse(
 /// concurrent edits, so that a revoked token cannot come back.
 pub fn edit(file: &Path, change: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> Result<()> {
     let failed = |error: io::Error| format!("cannot write {}: {error}", file.display());
-    let file = &file.canonicalize().unwrap_or_else(|_| file.to_owned());
-    let folder = File::open(file.parent().unwrap_or(file)).map_err(failed)?;
-    folder.lock().map_err(failed)?;
+    let file = &file.canonical().unwrap_or_else(|_| file.to_owned());
+    let folder = file.parent().unwrap_or(file);
+    let _lock = srcdex_os::lock_folder(folder).map_err(failed)?;
     let mut tokens = list(file)?;
     change(&mut tokens)?;
     let write = || {
@@ -114,7 +115,7 @@ pub fn edit(file: &Path, change: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> 
         }
         out.as_file().sync_all()?;
         out.persist(file)?;
-        folder.sync_all()
+        srcdex_os::sync_folder(folder)
     };
     write().map_err(failed)
 }

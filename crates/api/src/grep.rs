@@ -19,10 +19,21 @@ pub struct GrepRequest {
     pub max_lines: Option<usize>,
     /// Stops after this many files.
     pub max_files: Option<usize>,
-    /// Whether ignored files are wanted too. It gives a notice if the index lacks some.
-    pub no_ignore: bool,
+    /// Reports every file that would be searched, without lines, and searches none.
+    pub lists_files: bool,
+    pub also_wanted: AlsoWanted,
     /// Whether to fill in [`GrepSummary::explanation`] and [`GrepSummary::candidate_files`].
     pub explain: bool,
+}
+
+/// What ripgrep can search and the index cannot. Each gives a notice if the scope has such files.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct AlsoWanted {
+    pub ignored: bool,
+    /// What symbolic links lead to.
+    pub linked: bool,
+    pub compressed: bool,
+    pub binary: bool,
 }
 
 /// How to read a pattern.
@@ -62,13 +73,18 @@ pub struct GrepOptions {
     pub locate_matches: bool,
 }
 
-/// `-g`, `--iglob`, `-t` and `-T`. The paths of the scope always pass.
+/// The flags that choose files. The paths of the scope always pass.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PathFilter {
     pub globs: Vec<String>,
     pub case_insensitive_globs: Vec<String>,
     pub types: Vec<String>,
     pub excluded_types: Vec<String>,
+    /// Leaves out the names that start with a dot, unless a glob or a type selects them.
+    pub skips_hidden: bool,
+    /// How far below the paths of the scope a file may be. Their own files are at 1.
+    pub max_depth: Option<usize>,
+    pub max_file_bytes: Option<u64>,
     /// Globs match paths as they are shown from here.
     pub working_folder: WorkingFolder,
 }
@@ -81,7 +97,7 @@ pub struct GrepFile {
     pub length: usize,
     /// Whether the pattern can match a line feed, so that one of `lines` may be several.
     pub is_multiline: bool,
-    /// Ascending, and never empty.
+    /// Ascending. Empty only for [`GrepRequest::lists_files`].
     #[serde(with = "packed_lines")]
     pub lines: Vec<GrepLine>,
     /// The text of all `lines`, in one allocation. See [`GrepFile::text`].

@@ -491,8 +491,9 @@ pub struct SymbolRequest {
 pub enum SymbolSelection {
     /// Every definition and declaration of a file, in the order of its text.
     File(ProjectPath),
-    /// Non-local definitions whose names start with `prefix`, ignoring case. Exact matches first.
-    Prefix { prefix: String, limit: usize },
+    /// Non-local definitions whose names have the characters of `text` in order, ignoring case.
+    /// The exact name comes first, then those that start with it, and then those that contain it.
+    Matching { text: String, limit: usize },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -38,7 +38,7 @@ struct Installation {
 }
 
 impl Ctags {
-    /// Checks `program` or, without one, finds the first of `ctags`, `universal-ctags` and `uctags`
+    /// Checks `program` or, without one, finds the first program with one of its usual names
     /// on `PATH` that is suitable.
     pub fn find(program: Option<&Path>) -> Result<Ctags, Unavailable> {
         probe::find(program).map(|installation| Ctags(Arc::new(installation)))

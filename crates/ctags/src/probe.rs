@@ -11,7 +11,7 @@ use crate::Installation;
 use crate::arguments::{NO_OPTION_FILES, Parsers};
 use crate::process::{ChildGuard, Process};
 
-const PROGRAM_NAMES: [&str; 3] = ["ctags", "universal-ctags", "uctags"];
+const PROGRAM_NAMES: [&str; 4] = ["ctags", "ctags-universal", "universal-ctags", "uctags"];
 const NEEDED_FEATURES: [&str; 2] = ["json", "interactive"];
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
@@ -20,7 +20,9 @@ const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 #[derive(Debug, thiserror::Error)]
 pub enum Unavailable {
     /// No program of a usual name is on `PATH`.
-    #[error("Universal Ctags is not installed: no ctags, universal-ctags or uctags is on PATH")]
+    #[error(
+        "Universal Ctags is not installed: no ctags, ctags-universal, universal-ctags or uctags is on PATH"
+    )]
     NotInstalled,
     /// The program does not start, or does not answer.
     #[error("cannot run {0}: {1}")]

@@ -107,6 +107,15 @@ impl History<'_> {
             }
             Some(committed) => committed?,
         };
+        // With `working-tree-encoding`, git stores a file as UTF-8 and converts it on checkout.
+        if committed.is_utf8()
+            && let Some(decoded) =
+                srcdex_syntax::decode_with(&bytes, encoding_of(repo.project.source()))
+            && matches!(decoded.decoding, Decoding::Utf16 | Decoding::Legacy)
+            && !committed.contains(&0)
+        {
+            bytes = decoded.text.into_owned();
+        }
         // Git may add carriage returns on checkout, and takes them off again before it compares.
         if !committed.contains_str("\r\n") && bytes.contains_str("\r\n") {
             bytes = bytes.replace("\r\n", "\n");

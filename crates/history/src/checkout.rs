@@ -6,6 +6,8 @@ use srcdex_reader::{Error, HEAD, Project, Result, Visibility};
 use srcdex_store::history::Checkout;
 use srcdex_vcs::{CancelToken, Change, ChangeKind, EntryKind, ObjectId, Repository};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::History;
 
 /// `path` relative to `folder`, if it is that folder or lies in it.
@@ -85,7 +87,11 @@ impl<'a> ProjectRepo<'a> {
     /// The repository's path for a project path. A folder above the checkout maps to its root.
     pub fn repo_path(&self, path: &[u8]) -> Vec<u8> {
         let relative = strip_folder(&self.checkout.folder, path).unwrap_or_default();
-        join_path(&self.checkout.prefix, relative)
+        let path = join_path(&self.checkout.prefix, relative);
+        match self.checkout.precomposes_names.then(|| path.to_str()) {
+            Some(Ok(text)) => text.nfc().collect::<String>().into_bytes(),
+            _ => path,
+        }
     }
 
     /// The project's path for a repository file, unless the file is outside the project or hidden.

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
+use srcdex_os::Canonical;
 use srcdex_paths::real_path;
 use srcdex_reader::{Error, Index};
 use srcdex_store::{Error as StoreError, ProjectSource, StoredSettings};
@@ -22,7 +23,7 @@ pub struct Location {
 impl Location {
     /// `named` is the folder of an index, or a configuration file that lists projects.
     pub fn new(named: Option<PathBuf>) -> Result<Location> {
-        let current = std::env::current_dir().and_then(|folder| folder.canonicalize());
+        let current = std::env::current_dir().and_then(|folder| folder.canonical());
         let current = current.context("cannot tell the current folder")?;
         let mut location = Location { current, named: None };
         location.named = match named {
@@ -79,8 +80,7 @@ impl Location {
         let Some(cache) = cache else { return Ok(()) };
         srcdex_store::create_private(cache)?;
         // It is srcdex's own even if it exists, and the indexes in it may be open to all.
-        #[cfg(unix)]
-        let _ = fs::set_permissions(cache, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let _ = srcdex_os::restrict_folder(cache);
         Ok(())
     }
 
@@ -160,7 +160,7 @@ impl Location {
             return Ok(self.named.clone());
         }
         let mut found = self.tree_around(&self.current)?;
-        let hint = hint.and_then(|path| path.canonicalize().ok());
+        let hint = hint.and_then(|path| path.canonical().ok());
         if let Some(hint) = &hint
             && found.as_ref().is_none_or(|(tree, _)| !hint.starts_with(tree))
         {

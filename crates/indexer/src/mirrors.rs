@@ -11,7 +11,7 @@ use srcdex_api::Failure;
 use srcdex_reader::mirrors::{ERROR_FILE, FETCHED_FILE, fetched_at, was_fetched_from_other_url};
 use srcdex_reader::{Result, parallel};
 use srcdex_store::{MIRRORS, ProjectSource, StoreWriter};
-use srcdex_vcs::MirrorRequest;
+use srcdex_vcs::{MirrorRequest, Trust};
 
 use crate::submodules::{SubmoduleFetch, SubmodulePolicy};
 
@@ -37,6 +37,8 @@ pub struct Mirror {
     pub version: String,
     /// It may hold credentials, and is never stored.
     pub url: String,
+    /// Whether the user wrote the URL, and not a forge or a manifest.
+    pub is_from_user: bool,
     /// The revision that is indexed, if not the remote's default.
     pub head: Option<String>,
     /// Whether the plan is made from its content.
@@ -129,8 +131,8 @@ impl Mirror {
             root.exists() && was_fetched_from_other_url(root, &without_credentials(&self.url));
         let target = if is_replaced { &folder.join(REPLACEMENT) } else { root };
         let head = self.head.as_deref();
-        let request =
-            MirrorRequest { url: &self.url, timeout: self.timeout, head, is_anonymous: false };
+        let trust = if self.is_from_user { Trust::Typed } else { Trust::Listed };
+        let request = MirrorRequest { url: &self.url, timeout: self.timeout, head, trust };
         if let Err(error) = srcdex_vcs::mirror(request, target) {
             let reason = without_credentials(&error.to_string());
             return fs::write(folder.join(ERROR_FILE), &reason).map(|()| Some(reason));
@@ -166,7 +168,7 @@ pub(crate) fn fetch_all(directory: &Path, mirrors: &[&Mirror]) -> Result<Vec<Fai
 pub(crate) fn remove_unwanted(writer: &StoreWriter, is_wanted: impl Fn(&str) -> bool) {
     for entry in writer.directory().join(MIRRORS).read_dir().into_iter().flatten().flatten() {
         if !is_wanted(&entry.file_name().to_string_lossy())
-            && let Ok(lock) = File::open(entry.path().join(LOCK_FILE))
+            && let Ok(lock) = File::options().write(true).open(entry.path().join(LOCK_FILE))
             && lock.try_lock().is_ok()
         {
             let _ = fs::remove_dir_all(entry.path());

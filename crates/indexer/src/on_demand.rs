@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use indicatif::HumanDuration;
 use srcdex_api::Failure;
+use srcdex_os::Canonical;
 use srcdex_reader::{Index, Result};
 use srcdex_store::{StateCache, Store};
 
@@ -74,7 +75,7 @@ pub fn compare_and_open(directory: &Path) -> Result<Index> {
 pub fn open_with_age(directory: &Path, places: &[&Path]) -> Result<Index> {
     let mut store = Store::open(directory)?;
     let index = Index::for_readers(store.clone().into());
-    let directory = directory.canonicalize().unwrap_or_default();
+    let directory = directory.canonical().unwrap_or_default();
     for project in index.projects().filter(|project| !project.is_bare()) {
         let is_near = places.iter().any(|place| is_in_tree_of(project.source(), place));
         if is_near && is_behind(&index, project, &directory).unwrap_or(true) {

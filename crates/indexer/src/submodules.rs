@@ -94,8 +94,16 @@ impl<'a> SubmoduleFetch<'a> {
             if is_anonymous && mark.exists() {
                 fs::remove_dir_all(&folder).map_err(|error| Error::History(error.to_string()))?;
             }
-            let request =
-                MirrorRequest { url: &inner_url, timeout: self.timeout, head: None, is_anonymous };
+            let request = MirrorRequest {
+                url: &inner_url,
+                timeout: self.timeout,
+                head: None,
+                trust: if is_anonymous {
+                    srcdex_vcs::Trust::Anonymous
+                } else {
+                    srcdex_vcs::Trust::Listed
+                },
+            };
             if let Err(error) = srcdex_vcs::mirror(request, &folder) {
                 let advice = if is_anonymous {
                     "; if it needs credentials, add it to `submodule_urls`"

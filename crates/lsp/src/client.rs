@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
+use std::io::Write;
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
@@ -11,7 +12,7 @@ use gen_lsp_types::{
 };
 use lsp_server::{ErrorCode, Message, RequestId, Response};
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 use srcdex_api::ErrorKind;
 
 /// How long the editor may take to answer a request of ours.
@@ -79,6 +80,15 @@ impl Client {
             Ok(result) => Response::new_ok(id, result),
             Err(Failure { code, message }) => Response::new_err(id, code as i32, message),
         });
+    }
+
+    /// Reports a message that could not be read. JSON-RPC gives such an error the id null.
+    pub fn report_unreadable(&self, reason: &str) {
+        let error = json!({"code": ErrorCode::ParseError as i32, "message": reason});
+        let text = json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string();
+        let mut output = std::io::stdout().lock();
+        let _ = write!(output, "Content-Length: {}\r\n\r\n{text}", text.len())
+            .and_then(|()| output.flush());
     }
 
     pub fn notify<N: Notification>(&self, params: N::Params) {

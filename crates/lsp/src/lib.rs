@@ -13,5 +13,6 @@ mod server;
 mod text;
 mod uris;
 mod worker;
+mod workspace;
 
 pub use server::{Ending, serve};

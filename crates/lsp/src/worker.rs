@@ -1,6 +1,7 @@
 //! The thread that applies edits and answers requests, one at a time.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
@@ -18,7 +19,7 @@ use crate::context::Context;
 use crate::documents::Documents;
 use crate::handlers;
 use crate::server::Pending;
-use crate::uris::Aliases;
+use crate::workspace::{Folder, Workspace};
 
 /// How long after the server's start a request waits for the first index. An editor asks as soon
 /// as a file is open, and a small tree is indexed by then.
@@ -28,24 +29,36 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 pub enum Task {
     Request(Request, CancelToken),
     Notification(Notification),
+    AddFolder(Folder),
+    RemoveFolder(PathBuf),
 }
 
 pub struct Worker {
-    host: Arc<dyn Host>,
+    workspace: Workspace,
     client: Arc<Client>,
-    aliases: Aliases,
     documents: Documents,
+    /// When the last folder was added.
     started: Instant,
 }
 
 impl Worker {
-    pub fn new(host: Arc<dyn Host>, client: Arc<Client>, aliases: Aliases) -> Worker {
-        Worker { host, client, aliases, documents: Documents::default(), started: Instant::now() }
+    pub fn new(first: Folder, client: Arc<Client>) -> Worker {
+        Worker {
+            workspace: Workspace::new(first),
+            client,
+            documents: Documents::default(),
+            started: Instant::now(),
+        }
     }
 
     pub fn run(mut self, queue: Receiver<Task>, pending: &Pending) {
         for task in queue {
             match task {
+                Task::AddFolder(folder) => {
+                    self.workspace.add(folder);
+                    self.started = Instant::now();
+                }
+                Task::RemoveFolder(root) => self.workspace.remove(&root),
                 Task::Notification(Notification { method, params }) => {
                     if let Err(error) = self.on_notification(&method, params) {
                         let message = format!("cannot read `{method}`: {error}");
@@ -92,16 +105,33 @@ impl Worker {
         let unknown =
             || Failure::of(ErrorCode::MethodNotFound, format!("srcdex has no `{method}`"));
         let handler = handlers::find(method).ok_or_else(unknown)?;
-        let service = self.await_index(&cancel)?;
-        let service = service.with_budget(Budget { cancel: Some(cancel), ..Budget::default() });
-        handler(&Context::new(service, &self.client, &self.documents, &self.aliases)?, params)
+        let ask = |folder: &Folder| {
+            let service = self.await_index(&*folder.host, &cancel)?;
+            let service =
+                service.with_budget(Budget { cancel: Some(cancel.clone()), ..Budget::default() });
+            handler(
+                &Context::new(service, &self.client, &self.documents, &folder.aliases)?,
+                params.clone(),
+            )
+        };
+        if method != "workspace/symbol" {
+            return ask(self.workspace.folder_for(&params));
+        }
+        // Two folders may share an index.
+        let mut symbols = Vec::new();
+        for folder in self.workspace.folders() {
+            let Value::Array(mut found) = ask(folder)? else { continue };
+            found.retain(|symbol| !symbols.contains(symbol));
+            symbols.extend(found);
+        }
+        Ok(symbols.into())
     }
 
-    fn await_index(&self, cancel: &CancelToken) -> Result<Box<dyn Service>> {
+    fn await_index(&self, host: &dyn Host, cancel: &CancelToken) -> Result<Box<dyn Service>> {
         while !cancel.is_cancelled() {
             let may_wait = self.started.elapsed() < FIRST_INDEX_TIMEOUT;
-            match self.host.open(&Grant::Owner) {
-                Err(error) if may_wait && is_temporary(&*self.host, &error) => {}
+            match host.open(&Grant::Owner) {
+                Err(error) if may_wait && is_temporary(host, &error) => {}
                 outcome => return Ok(outcome?),
             }
             std::thread::sleep(POLL_INTERVAL);

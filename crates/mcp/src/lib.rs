@@ -3,6 +3,7 @@
 //! A tool is a struct of arguments, which asks the service and prints its answer as text. A
 //! transport turns a message into a [`Call`], and a [`Runner`] opens a service and runs the call.
 
+mod batches;
 mod context;
 mod page;
 mod protocol;

@@ -4,7 +4,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::http::{Request, Response};
+use axum::http::{Request, Response, StatusCode};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
@@ -15,7 +15,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use crate::tools::{INSTRUCTIONS, TOOLS};
-use crate::{Call, Failure, Result};
+use crate::{Call, Failure, Result, batches};
 
 /// No call's arguments come near this.
 const MAX_REQUEST_BYTES: usize = 1 << 20;
@@ -29,6 +29,23 @@ pub type Runner = Arc<dyn Fn(Call) -> Pending<Result<String>> + Send + Sync>;
 /// Answers one request. There are no sessions, so each may see another state of the index. The
 /// caller checks `Host` and `Origin`.
 pub fn answer_http(request: Request<Body>, runner: Runner) -> Pending<Response<Body>> {
+    Box::pin(async move {
+        let (parts, body) = request.into_parts();
+        let Ok(bytes) = axum::body::to_bytes(body, MAX_REQUEST_BYTES).await else {
+            let mut response =
+                Response::new(Body::from("the request is too large, or was cut off"));
+            *response.status_mut() = StatusCode::PAYLOAD_TOO_LARGE;
+            return response;
+        };
+        let answer = move |request| answer_message(request, Arc::clone(&runner));
+        match batches::split(&bytes) {
+            Some(messages) => batches::answer_http(parts, messages, answer).await,
+            None => answer(Request::from_parts(parts, bytes.into())).await,
+        }
+    })
+}
+
+fn answer_message(request: Request<Body>, runner: Runner) -> Pending<Response<Body>> {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)

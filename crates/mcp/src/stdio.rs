@@ -9,12 +9,14 @@ use rmcp::service::ServerInitializeError;
 use srcdex_api::host::Grant;
 use srcdex_api::{Budget, CancelToken, ErrorKind, Host, Service};
 
+use crate::batches::Relay;
 use crate::page::remark;
 use crate::protocol::Handler;
 use crate::{Call, Failure, Result, Runner};
 
 /// How long a call waits for the index to be built. Clients commonly give up after a minute.
 const FIRST_UPDATE_TIMEOUT: Duration = Duration::from_secs(20);
+const PIPE_BYTES: usize = 64 << 10;
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Serves until standard input ends. Paths are relative to `current`, which is absolute and has no
@@ -31,11 +33,23 @@ pub fn serve_stdio(host: Arc<dyn Host>, current: PathBuf) -> io::Result<()> {
         })
     });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-    let outcome = runtime.block_on(async {
-        match rmcp::serve_server(Handler(runner), rmcp::transport::stdio()).await {
+    let (input, server_input) = tokio::io::duplex(PIPE_BYTES);
+    let (output, server_output) = tokio::io::duplex(PIPE_BYTES);
+    let serving = async {
+        match rmcp::serve_server(Handler(runner), (server_input, server_output)).await {
             Ok(server) => server.waiting().await.map(drop).map_err(io::Error::other),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(error)),
+        }
+    };
+    let relay = Relay::default();
+    let outcome = runtime.block_on(async {
+        let mut answering =
+            std::pin::pin!(async { tokio::join!(serving, relay.copy_output(output)).0 });
+        tokio::select! {
+            outcome = &mut answering => outcome,
+            // What was asked before the input ended is still answered.
+            _ = relay.copy_input(input) => answering.await,
         }
     });
     // A read of standard input cannot be cancelled, so it is not waited for.

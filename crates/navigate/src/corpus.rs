@@ -53,8 +53,8 @@ pub(crate) trait Corpus<'a>: Sync {
     /// Whether `test` accepts some chunk in which a file mentions the name that it was found for.
     fn any_mention(&self, file: &NameHit<'a>, test: &dyn Fn(&[u8]) -> bool) -> Result<bool>;
 
-    /// Up to `limit` defined names that start with `prefix`, in any case.
-    fn complete(&self, prefix: &str, limit: usize) -> Result<Words>;
+    /// About `limit` defined names that have the characters of `text` in order, the closest first.
+    fn names_like(&self, text: &str, limit: usize) -> Result<Words>;
 
     /// What is missing from the index, and may hide a definition or a use of `name`.
     fn caveats(&self, projects: &[Project<'a>], name: &str) -> Result<Caveats>;
@@ -146,8 +146,9 @@ impl<'a> Corpus<'a> for IndexCorpus<'a> {
         self.reader.lock().any_mention(file, test)
     }
 
-    fn complete(&self, prefix: &str, limit: usize) -> Result<Words> {
-        Completer { index: self.index, field: &Field::Defs, files: None, limit }.complete(prefix)
+    fn names_like(&self, text: &str, limit: usize) -> Result<Words> {
+        Completer { index: self.index, field: &Field::Defs, files: None, limit }
+            .loosely_matching(text)
     }
 
     fn caveats(&self, projects: &[Project<'a>], name: &str) -> Result<Caveats> {

@@ -209,15 +209,14 @@ impl<'a> Navigator<'a> {
         cache.checked(sites.filter_map(|site| cache.symbol(&site)).collect())
     }
 
-    /// The definitions, except for locals, whose names start with `prefix` in any case.
-    /// Exact matches come first.
-    pub fn symbols(&self, prefix: &str, limit: usize) -> Result<Symbols> {
+    /// The definitions, except for locals, whose names have the characters of `text` in order and
+    /// in any case. The closest matches come first.
+    pub fn symbols(&self, text: &str, limit: usize) -> Result<Symbols> {
         let cache = &self.resolver.cache;
-        let typed = Name::new(prefix);
-        let completions = cache.corpus.complete(typed.last, limit)?;
+        let typed = Name::new(text);
+        let completions = cache.corpus.names_like(typed.last, limit)?;
         let words = completions.words.iter().map(|(word, _)| word.as_str());
-        let mut words: Vec<&str> = words.filter(|&word| word != typed.last).collect();
-        words.sort_by_key(|word| word.len());
+        let words = words.filter(|&word| word != typed.last);
         let mut sites = Vec::new();
         let mut is_cut = completions.is_partial || completions.words.len() >= limit;
         for last in [typed.last].into_iter().chain(words) {

@@ -11,6 +11,7 @@ use srcdex_api::{
     Caveats, Error, ErrorKind, Failure, FileRef, Gap, ProjectPath, Result, Scope, Service,
     WorkingFolder,
 };
+use srcdex_os::Canonical;
 
 /// Translates between a user's paths and those of an index.
 pub struct Viewpoint<'a> {
@@ -151,7 +152,7 @@ impl<'a> Viewpoint<'a> {
         let mut candidates = Vec::new();
         if let Some(joined) = self.current.map(|current| current.join(typed)) {
             candidates.push(self.on_disk(&normalised(&joined)));
-            candidates.extend(joined.canonicalize().map(|real| self.on_disk(&real)));
+            candidates.extend(joined.canonical().map(|real| self.on_disk(&real)));
         }
         let position = if self.is_in_tree() { candidates.len() } else { 0 };
         candidates.insert(position, self.by_project_name(typed));
@@ -239,7 +240,7 @@ pub fn real_path(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let real = path.ancestors().find_map(|start| {
         let rest = path.strip_prefix(start).ok()?;
-        Some(start.canonicalize().ok()?.components().chain(rest.components()).collect())
+        Some(start.canonical().ok()?.components().chain(rest.components()).collect())
     });
     real.unwrap_or(path)
 }

@@ -112,6 +112,10 @@ impl<'a> Document<'a> {
                 srcdex_unpack::unpack(path, bytes, limit)
                     .filter(|unpacked| unpacked.shortfall.is_none())
             }
+            // A jar may come after a long script.
+            Some(Decoded { truncated: true, .. }) if bytes.starts_with(b"#!") => {
+                srcdex_unpack::unpack(path, bytes, limit)
+            }
             Some(_) => None,
             None => srcdex_unpack::unpack(path, bytes, limit),
         };

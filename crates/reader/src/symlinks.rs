@@ -3,6 +3,7 @@
 use std::path::{Component, Path};
 
 use bstr::ByteSlice;
+use srcdex_os::Canonical;
 use srcdex_store::{Skip, SkipReason};
 
 use crate::{File, Project, Result, file_traits};
@@ -14,8 +15,8 @@ const MAX_HOPS: usize = 40;
 /// Why the link at `path` is skipped, and the detail. `is_on_disk` is false for a commit's link.
 pub fn describe(root: &Path, path: &[u8], target: &[u8], is_on_disk: bool) -> (SkipReason, String) {
     let leads_to_other_text = || {
-        let Ok(real) = srcdex_source::path_of(root, path).canonicalize() else { return false };
-        let is_inside = root.canonicalize().is_ok_and(|root| real.starts_with(root));
+        let Ok(real) = srcdex_source::path_of(root, path).canonical() else { return false };
+        let is_inside = root.canonical().is_ok_and(|root| real.starts_with(root));
         !is_inside && (real.is_file() || real.is_dir())
     };
     let is_gap = resolve(root, path, target).is_none() && (!is_on_disk || leads_to_other_text());

@@ -18,7 +18,7 @@ use srcdex_api::{Budget, Error, ErrorKind, FileRef, ProjectPath, Result, Scope, 
 use crate::Client;
 
 /// Raise it whenever a type of `srcdex-api` changes: the fields of an answer go by position.
-pub const PROTOCOL: &str = "5";
+pub const PROTOCOL: &str = "6";
 /// Holds [`PROTOCOL`], in requests and in responses.
 pub const PROTOCOL_HEADER: &str = "srcdex-protocol";
 /// Holds the server's release, for the message about a mismatch.

@@ -65,6 +65,36 @@ impl Completer<'_> {
         self.words(&bounds, usize::MAX, |term| term.folded.starts_with(prefix.as_bytes()))
     }
 
+    /// The words that start with `text`, then those that contain it, and then those that have its
+    /// characters in order. Within each kind the shortest come first. Case does not count.
+    pub fn loosely_matching(&self, text: &str) -> Result<Words> {
+        let text = words::fold(text).into_bytes();
+        let has_in_order = |word: &[u8]| {
+            let mut rest = word.iter();
+            text.iter().all(|wanted| rest.any(|byte| byte == wanted))
+        };
+        let all = || TermBounds::starting_with(b"");
+        type WordTest<'t> = &'t (dyn Fn(&[u8]) -> bool + Sync);
+        let kinds: [(TermBounds, WordTest<'_>); 3] = [
+            (TermBounds::starting_with(&text), &|word| word.starts_with(&text)),
+            (all().containing(&text), &|word| bstr::ByteSlice::contains_str(word, &text)),
+            (all(), &has_in_order),
+        ];
+        let mut found = Words::default();
+        for (bounds, passes) in kinds {
+            let Words { mut words, is_partial } =
+                self.words(&[bounds], usize::MAX, |term| passes(term.folded))?;
+            words.retain(|(word, _)| found.words.iter().all(|(earlier, _)| earlier != word));
+            words.sort_by_key(|(word, _)| word.len());
+            found.words.extend(words);
+            found.is_partial |= is_partial;
+            if found.words.len() >= self.limit || text.is_empty() {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
     /// Words that are an edit from `word`, or two if it is long. It may miss some of a short word's.
     pub fn similar_words(&self, word: &str) -> Result<Words> {
         let edits = if word.chars().count() < 8 { 1 } else { 2 };

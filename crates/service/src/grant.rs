@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use parking_lot::Mutex;
 use srcdex_api::host::{Grant, Source};
+use srcdex_os::Canonical;
 use srcdex_paths::normalised;
 use srcdex_reader::{Index, Project};
 
@@ -29,7 +30,7 @@ fn is_indexed_from(project: Project<'_>, source: &Source, fetched: &FetchedMirro
     match source {
         Source::Folder(path) => {
             // The folder may be on a disk that is not mounted.
-            let real = || path.canonicalize().unwrap_or_else(|_| normalised(path));
+            let real = || path.canonical().unwrap_or_else(|_| normalised(path));
             path == project.root() || real() == project.root()
         }
         Source::Forge(key) => {

@@ -6,14 +6,10 @@ use srcdex_api::grep::*;
 use srcdex_api::{Gap, GapKind, ProjectPath, Result, Sink};
 use srcdex_reader::{File, Project, Subtree};
 use srcdex_search::{Grep, Pattern};
-use srcdex_store::SkipReason;
 
 use crate::Local;
 use crate::path_filter::Matcher;
 use crate::scope::Selection;
-
-const LACKS_IGNORED: &str =
-    "the index leaves out ignored files; `srcdex index --no-ignore` takes them in";
 
 pub(crate) fn grep(
     local: &Local,
@@ -41,9 +37,6 @@ pub(crate) fn grep(
     if request.scope.paths.is_empty() {
         subtrees = Subtree::roots(projects);
     }
-    if request.no_ignore && lacks_ignored_files(&subtrees)? {
-        notices.push(LACKS_IGNORED.to_owned());
-    }
 
     let matcher = Matcher::new(&request.filter, &request.scope.paths)?;
     let filter = |file: File<'_>| matcher.as_ref().is_none_or(|matcher| matcher.passes(file));
@@ -52,7 +45,9 @@ pub(crate) fn grep(
     let options = request.options;
     let grep =
         Grep { index: &index, pattern: &pattern, options, subtrees: &subtrees, filter: &filter };
-    let mut summary = grep.run(&mut |file| {
+    notices.extend(crate::left_out::notices(&grep, request)?);
+    let run = if request.lists_files { Grep::list } else { Grep::run };
+    let mut summary = run(&grep, &mut |file| {
         let is_limit_reached = file.lines.len() > lines_left || files_left <= 1;
         lines_left = lines_left.saturating_sub(file.lines.len());
         files_left = files_left.saturating_sub(1);
@@ -67,14 +62,4 @@ pub(crate) fn grep(
     }
     summary.explanation.plan.push(pattern.plan());
     Ok(GrepSummary { caveats, ..summary })
-}
-
-fn lacks_ignored_files(subtrees: &[Subtree<'_>]) -> Result<bool> {
-    for Subtree { project, path } in subtrees {
-        let mut ignored = project.skips()?.iter().filter(|skip| skip.reason == SkipReason::Ignored);
-        if ignored.any(|skip| !skip.is_excluded() && skip.is_within(path)) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }

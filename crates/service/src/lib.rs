@@ -14,6 +14,7 @@ mod history;
 mod host;
 mod indexer;
 mod jobs;
+mod left_out;
 mod local;
 mod navigation;
 mod path_filter;

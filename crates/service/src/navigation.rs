@@ -102,9 +102,9 @@ pub(crate) fn symbols(local: &Local, request: &SymbolRequest) -> Result<Symbols>
                 let caveats = local.index.stale_caveats(|name| is_indexed && name == file.project);
                 Symbols { symbols: navigator.outline(file)?, is_cut: false, caveats }
             }
-            SymbolSelection::Prefix { prefix, limit } => {
-                let caveats = navigator.caveats(&NavigatorTarget::Name(prefix.clone()))?;
-                Symbols { caveats, ..navigator.symbols(prefix, *limit)? }
+            SymbolSelection::Matching { text, limit } => {
+                let caveats = navigator.caveats(&NavigatorTarget::Name(text.clone()))?;
+                Symbols { caveats, ..navigator.symbols(text, *limit)? }
             }
         };
         Ok(Symbols { caveats: symbols.caveats.with_notices(notices), ..symbols })

@@ -108,6 +108,13 @@ impl Filter {
                 Err(error) => FolderKind::Skipped(skip(path, true, SkipReason::Unreadable, error)),
             };
         }
+        if has(".git")
+            && srcdex_vcs::holds_only_git(&location)
+            && let Ok(Some(inner)) = srcdex_vcs::open(&location)
+            && inner.is_declared_bare()
+        {
+            return FolderKind::BareRepository(inner);
+        }
         let rules = self.rules_inside(outer, &location, &has);
         let is_second_work_tree = has(".git")
             && outer_tree.is_some_and(|tree| !tree.repository.is_declared_bare())

@@ -9,6 +9,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 #[cfg(target_os = "linux")]
 use rustix::fs::{Advice, fadvise};
+use srcdex_os::Canonical;
 use srcdex_store::Stamp;
 
 const MAX_ATTEMPTS: usize = 3;
@@ -70,16 +71,16 @@ pub fn open_and_prefetch(path: &Path) -> Option<File> {
 
 /// Opens the file at `path` below `root`, if no link leads to it and it still has this `stamp`.
 pub fn open_unchanged(root: &Path, path: &[u8], stamp: Stamp) -> io::Result<Option<File>> {
-    let path = crate::path_of(&root.canonicalize()?, path);
-    if path.canonicalize()? != path {
+    let path = crate::path_of(&root.canonical()?, path);
+    if path.canonical()? != path {
         return Ok(None);
     }
     // A link that appears after that check leads to another inode, or else to this very file.
     let file = open(&path)?;
     let metadata = file.metadata()?;
-    let now = stamp_of(&metadata);
-    let changed = if stamp.changed == 0 { 0 } else { now.changed };
-    Ok((metadata.is_file() && Stamp { changed, ..now } == stamp).then_some(file))
+    // A `chmod` or a new hard link moves only the time of the last change.
+    let now = Stamp { changed: stamp.changed, ..stamp_of(&metadata) };
+    Ok((metadata.is_file() && now == stamp).then_some(file))
 }
 
 /// Up to `length` bytes from `offset` of a file.

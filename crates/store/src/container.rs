@@ -187,10 +187,7 @@ struct FileIdentity {
 
 impl FileIdentity {
     fn of(metadata: &Metadata) -> FileIdentity {
-        #[cfg(unix)]
-        let inode = std::os::unix::fs::MetadataExt::ino(metadata);
-        #[cfg(not(unix))]
-        let inode = 0;
+        let inode = srcdex_os::inode(metadata);
         FileIdentity { size: metadata.len(), modified: metadata.modified().ok(), inode }
     }
 }

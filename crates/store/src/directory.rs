@@ -42,11 +42,7 @@ pub fn create_private(folder: &Path) -> Result<()> {
         return Ok(());
     }
     folder.parent().map_or(Ok(()), fs::create_dir_all).at(folder)?;
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    // Recursive, so that it is not an error if another process has just created it.
-    builder.recursive(true).create(folder).at(folder)
+    srcdex_os::create_private_folder(folder).at(folder)
 }
 
 /// Creates or validates the index folder, before anything but an update writes into it.
@@ -98,8 +94,7 @@ pub fn publication_mark(directory: &Path) -> Option<u64> {
     let mut hasher = DefaultHasher::new();
     for metadata in [manifest].into_iter().chain(settings) {
         (metadata.len(), metadata.modified().ok()).hash(&mut hasher);
-        #[cfg(unix)]
-        std::os::unix::fs::MetadataExt::ino(&metadata).hash(&mut hasher);
+        srcdex_os::inode(&metadata).hash(&mut hasher);
     }
     Some(hasher.finish())
 }

@@ -5,6 +5,8 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
+use srcdex_os::Canonical;
+
 use crate::manifest::ProjectSource;
 
 /// The folder in an index that holds the mirrors.
@@ -46,5 +48,5 @@ pub(crate) fn rebase<'a>(paths: impl Iterator<Item = &'a mut PathBuf>, from: &Pa
 }
 
 fn absolute(directory: &Path) -> PathBuf {
-    directory.canonicalize().unwrap_or_else(|_| directory.to_owned())
+    directory.canonical().unwrap_or_else(|_| directory.to_owned())
 }

@@ -73,9 +73,7 @@ impl StoredSettings {
     /// take the writer's lock.
     pub fn change(directory: &Path, edit: impl FnOnce(&mut StoredSettings)) -> Result<()> {
         ensure_index(directory)?;
-        let folder = File::open(directory).at(directory)?;
-        // Some network file systems cannot lock a folder. The rename is atomic there too.
-        let _ = folder.lock();
+        let _lock = srcdex_os::lock_folder(directory).at(directory)?;
         let mut settings = match StoredSettings::read(directory) {
             Err(Error::Damaged { .. }) => StoredSettings::default(),
             other => other?,
@@ -85,7 +83,7 @@ impl StoredSettings {
         let write = || {
             container::write_json(&staged, SETTINGS, &settings)?;
             fs::rename(&staged, settings_path(directory)).at(&staged)?;
-            folder.sync_all().at(directory)
+            srcdex_os::sync_folder(directory).at(directory)
         };
         write().inspect_err(|_| drop(fs::remove_file(&staged)))
     }

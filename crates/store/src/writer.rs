@@ -228,9 +228,6 @@ impl StoreWriter {
     }
 
     fn sync_directory(&self) -> Result<()> {
-        if cfg!(unix) {
-            File::open(&self.directory).and_then(|folder| folder.sync_all()).at(&self.directory)?;
-        }
-        Ok(())
+        srcdex_os::sync_folder(&self.directory).at(&self.directory)
     }
 }

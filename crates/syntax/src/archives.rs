@@ -14,4 +14,5 @@ pub(crate) const ROWS: &[Row] = &[
     Row { code: 205, name: "jar", ..TEXT },
     Row { code: 206, name: "javaclass", ..TEXT },
     Row { code: 207, name: "elf", ..TEXT },
+    Row { code: 208, name: "zstd", aliases: &["zst"], ..TEXT },
 ];

@@ -1,4 +1,4 @@
-//! gzip, bzip2 and xz: one file each, read by its own type.
+//! gzip, bzip2, xz and zstd: one file each, read by its own type.
 
 use std::io::{BufRead, BufReader, Cursor, Read};
 
@@ -15,8 +15,15 @@ const MAX_LAYERS: usize = 3;
 const MAX_XZ_MEMORY_KIB: u32 = 130 << 10;
 const BUFFER_BYTES: usize = 64 << 10;
 /// Extensions of compressed files, and what takes their place.
-const EXTENSIONS: &[(&str, &str)] =
-    &[(".gz", ""), (".gzip", ""), (".bz2", ""), (".bz", ""), (".xz", ""), (".svgz", ".svg")];
+const EXTENSIONS: &[(&str, &str)] = &[
+    (".gz", ""),
+    (".gzip", ""),
+    (".bz2", ""),
+    (".bz", ""),
+    (".xz", ""),
+    (".zst", ""),
+    (".svgz", ".svg"),
+];
 
 /// A text file that was compressed.
 pub(crate) struct Text {
@@ -91,6 +98,18 @@ impl<'a> Layers<'a> {
         let decoder: Box<dyn Read + 'a> = match compression {
             Compression::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(compressed)),
             Compression::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(compressed)),
+            // It refuses a window above 128 MiB by itself.
+            Compression::Zstd => match zstd::Decoder::with_buffer(compressed) {
+                Ok(decoder) => Box::new(decoder),
+                Err(_) => {
+                    return Layers {
+                        head: Vec::new(),
+                        stream: Box::new(std::io::empty()),
+                        is_damaged: true,
+                        ..self
+                    };
+                }
+            },
             Compression::Xz => {
                 Box::new(lzma_rust2::XzReader::new_mem_limit(compressed, true, MAX_XZ_MEMORY_KIB))
             }

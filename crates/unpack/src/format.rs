@@ -11,6 +11,7 @@ pub(crate) enum Compression {
     Gzip,
     Bzip2,
     Xz,
+    Zstd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,9 +41,14 @@ impl Format {
             }
             [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Format::Compressed(Compression::Xz),
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Format::Zip,
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => Format::Compressed(Compression::Zstd),
+            // A Java module, and a jar behind the script that starts it.
+            [b'J', b'M', 1, 0, b'P', b'K', ..] => Format::Zip,
+            [b'#', b'!', ..] if rawzip::ZipArchive::from_slice(bytes).is_ok() => Format::Zip,
             [0x7f, b'E', b'L', b'F', ..] => Format::Elf,
             [0xca, 0xfe, 0xba, 0xbe, _, _, 0, FIRST_JAVA_VERSION..=255, ..] => Format::JavaClass,
             _ if matches!(tar_magic, Some(b"ustar\x0000" | b"ustar  \0")) => Format::Tar,
+            _ if is_v7_tar(bytes) => Format::Tar,
             _ => return None,
         })
     }
@@ -52,6 +58,7 @@ impl Format {
             Format::Compressed(Compression::Gzip) => "gzip",
             Format::Compressed(Compression::Bzip2) => "bzip2",
             Format::Compressed(Compression::Xz) => "xz",
+            Format::Compressed(Compression::Zstd) => "zstd",
             Format::Zip => "zip",
             Format::Jar => "jar",
             Format::Tar => "tar",
@@ -60,6 +67,15 @@ impl Format {
         };
         Language::from_name(name).unwrap_or(Language::BINARY)
     }
+}
+
+/// The oldest tar format has no magic, so its first header is known by its checksum.
+fn is_v7_tar(bytes: &[u8]) -> bool {
+    let Some(block) = bytes.get(..size_of::<tar::Header>()) else { return false };
+    let mut header = tar::Header::from_byte_slice(block).clone();
+    let Ok(stored) = header.cksum() else { return false };
+    header.set_cksum();
+    header.cksum().ok() == Some(stored) && header.entry_size().is_ok()
 }
 
 /// `path` without `suffix`, in whatever case it ends with it.

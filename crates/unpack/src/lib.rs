@@ -21,7 +21,7 @@ use crate::format::Format;
 use crate::listing::Listing;
 
 /// Raised whenever [`unpack`] changes its answer for some file, so that files are read again.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 /// What a file that is not text holds.
 #[derive(Clone, Debug, PartialEq, Eq)]

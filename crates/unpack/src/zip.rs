@@ -7,8 +7,10 @@ use crate::format::{Format, strip_suffix};
 use crate::java;
 use crate::listing::Listing;
 
-const JAR_EXTENSIONS: [&str; 3] = [".jar", ".war", ".ear"];
+const JAR_EXTENSIONS: [&str; 4] = [".jmod", ".jar", ".war", ".ear"];
 const JAR_MANIFEST: &[u8] = b"META-INF/MANIFEST.MF";
+/// The characters of code page 437 from 0x80 on.
+const CP437: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u{a0}";
 const LOCAL_HEADER_MAGIC: &[u8] = b"PK\x03\x04";
 const LOCAL_HEADER_BYTES: usize = 30;
 
@@ -25,7 +27,7 @@ pub(crate) fn list(
         let mut count = 0;
         for member in archive.entries().map_while(Result::ok) {
             is_jar |= member.file_path().as_bytes().eq_ignore_ascii_case(JAR_MANIFEST);
-            listing.string_line(member.file_path().as_bytes());
+            list_name(member.file_path().as_bytes(), listing);
             count += 1;
         }
         // The count of an archive that is not Zip64 wraps.
@@ -40,6 +42,18 @@ pub(crate) fn list(
         list_local_names(bytes, listing);
     }
     if is_jar { Format::Jar } else { Format::Zip }
+}
+
+/// A name is in code page 437 unless a flag says UTF-8, but many programs omit that flag.
+fn list_name(name: &[u8], listing: &mut Listing) {
+    if str::from_utf8(name).is_ok() {
+        return listing.string_line(name);
+    }
+    let decode = |&byte: &u8| match byte.checked_sub(0x80) {
+        Some(position) => CP437.chars().nth(position.into()),
+        None => Some(byte.into()),
+    };
+    listing.string_line(String::from_iter(name.iter().filter_map(decode)).as_bytes());
 }
 
 fn list_classes(archive: &ZipSliceArchive<&[u8]>, budget: &ByteBudget, listing: &mut Listing) {
@@ -91,7 +105,7 @@ fn list_local_names(mut bytes: &[u8], listing: &mut Listing) -> Option<()> {
         let (header, rest) = bytes[start..].split_first_chunk::<LOCAL_HEADER_BYTES>()?;
         let [.., s0, s1, s2, s3, _, _, _, _, n0, n1, _, _] = *header;
         let (name, rest) = rest.split_at_checked(u16::from_le_bytes([n0, n1]).into())?;
-        listing.string_line(name);
+        list_name(name, listing);
         // A streamed member has size 0 here, and a Zip64 one the largest size.
         let stored = u32::from_le_bytes([s0, s1, s2, s3]);
         bytes = if stored == u32::MAX { rest } else { rest.get(stored as usize..)? };

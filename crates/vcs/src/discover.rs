@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use bstr::ByteVec;
+use srcdex_os::Canonical;
 
 use crate::error::At;
 use crate::git::Git;
@@ -16,12 +17,12 @@ pub const MARKERS: [&str; 3] = [".git", ".hg", ".svn"];
 /// The repository whose work tree has its top at `folder`, or that is `folder` itself.
 /// It starts no process.
 pub fn open(folder: &Path) -> Result<Option<Box<dyn Repository>>> {
-    at(&folder.canonicalize().at(folder)?, Vec::new())
+    at(&folder.canonical().at(folder)?, Vec::new())
 }
 
 /// Like [`open`], but `folder` may be anywhere in a work tree.
 pub fn discover(folder: &Path) -> Result<Option<Box<dyn Repository>>> {
-    let folder = folder.canonicalize().at(folder)?;
+    let folder = folder.canonical().at(folder)?;
     for top in folder.ancestors() {
         let Some(repository) = at(top, relative(&folder, top))? else { continue };
         // A folder inside git's own is part of no work tree.

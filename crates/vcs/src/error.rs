@@ -18,6 +18,10 @@ pub enum Error {
     NotFetched(String),
     #[error("{path} is not a usable repository: {why}")]
     Unusable { path: PathBuf, why: String },
+    #[error(
+        "{0} is a treeless clone, which does not know the files of old commits; `git fetch --refetch --filter=blob:none` fetches their names"
+    )]
+    Treeless(PathBuf),
     #[error("no commit is called `{0}`")]
     UnknownRevision(String),
     #[error("`{0}` is the start of several ids; give more digits")]

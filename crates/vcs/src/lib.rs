@@ -33,8 +33,8 @@ pub use data::{
 };
 pub use discover::{MARKERS, discover, is_committed_content, open};
 pub use error::{Error, Result};
-pub use git::layout::is_git_folder;
-pub use git::mirror::{MirrorRequest, mirror, without_credentials};
+pub use git::layout::{holds_only_git, is_git_folder};
+pub use git::mirror::{MirrorRequest, Trust, mirror, without_credentials};
 pub use git::submodules::submodule_mirror;
 pub use id::ObjectId;
 pub use nested::{FileList, MAX_SUBMODULE_DEPTH, Pinned, files_with_submodules, pinned_submodules};
@@ -117,6 +117,11 @@ pub trait Repository: Send + Sync {
     /// need not exist.
     fn ignore_files(&self) -> Vec<PathBuf> {
         Vec::new()
+    }
+
+    /// Whether it stores names in Unicode's composed form, whatever the disk has. Git does on macOS.
+    fn precomposes_names(&self) -> bool {
+        false
     }
 
     /// Whether its ignore rules match a name in any case.

@@ -27,6 +27,7 @@ pub(crate) struct Process {
     name: String,
     repository_path: PathBuf,
     folder: TempDir,
+    is_partial: bool,
 }
 
 /// A run that is being set up, with a private folder that lasts as long.
@@ -38,6 +39,8 @@ pub(crate) struct Sandbox {
     pub repository_path: PathBuf,
     pub folder: TempDir,
     pub cancel: Option<CancelToken>,
+    /// Whether the repository is a partial clone, from which objects may be missing.
+    pub is_partial: bool,
 }
 
 impl Sandbox {
@@ -58,6 +61,7 @@ impl Sandbox {
             repository_path: repository.to_owned(),
             folder,
             cancel: cancel.cloned(),
+            is_partial: false,
         })
     }
 
@@ -88,7 +92,7 @@ impl Sandbox {
     }
 
     fn spawn(self, input: Stdio) -> Result<Process> {
-        let Sandbox { mut command, name, repository_path, folder, cancel } = self;
+        let Sandbox { mut command, name, repository_path, folder, cancel, is_partial } = self;
         let errors = File::create(folder.path().join("errors")).at(folder.path())?;
         let spawned = command.stdin(input).stdout(Stdio::piped()).stderr(errors).spawn();
         let mut child = spawned.map_err(|cause| spawn_error(&command, cause))?;
@@ -98,7 +102,7 @@ impl Sandbox {
         let input = child.stdin.take();
         let child = Arc::new(Mutex::new(child));
         cancel.iter().for_each(|cancel| cancel.kill_on_cancel(&child));
-        Ok(Process { child, input, output, name, repository_path, folder })
+        Ok(Process { child, input, output, name, repository_path, folder, is_partial })
     }
 }
 
@@ -191,6 +195,11 @@ impl Process {
     pub fn abort(&mut self) -> Error {
         self.stop();
         let mut message = self.error_summary();
+        let lacks_tree =
+            ["unable to read tree", "not a tree object"].iter().any(|text| message.contains(text));
+        if self.is_partial && lacks_tree {
+            return Error::Treeless(self.repository_path.clone());
+        }
         if message.is_empty() {
             message = "it ended early, or its output is not understood".into();
         }

@@ -1,6 +1,7 @@
 //! The address of the server as its client sees it, which a proxy may change.
 
 use axum::http::HeaderMap;
+use axum::http::uri::Authority;
 
 use crate::{Error, Result};
 
@@ -39,14 +40,30 @@ impl Base {
 /// `http://host:port` as the client sees it, for the few addresses that must be absolute.
 pub fn origin(headers: &HeaderMap) -> Result<String> {
     let first = |name| headers.get(name)?.to_str().ok()?.split(',').next().map(str::trim);
-    let scheme = first("x-forwarded-proto").filter(|scheme| *scheme == "https").unwrap_or("http");
+    let forwarded = |wanted: &str| {
+        let mut pairs = first("forwarded")?.split(';').filter_map(|pair| pair.split_once('='));
+        let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted))?;
+        Some(value.trim().trim_matches('"'))
+    };
+    let scheme = first("x-forwarded-proto").or_else(|| forwarded("proto"));
+    let is_secure = scheme.is_some_and(|scheme| scheme.eq_ignore_ascii_case("https"));
+    let (scheme, usual_port) = if is_secure { ("https", 443) } else { ("http", 80) };
+
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);
-    match first("x-forwarded-host").or(first("host")) {
-        Some(host) if !host.is_empty() && host.chars().all(is_plain) => {
-            Ok(format!("{scheme}://{host}"))
-        }
-        _ => Err(Error::bad_request("`Host` or `X-Forwarded-Host` names no host")),
-    }
+    let host = first("x-forwarded-host").or_else(|| forwarded("host")).or(first("host"));
+    let authority = host
+        .filter(|host| host.chars().all(is_plain))
+        .and_then(|host| host.parse::<Authority>().ok());
+    let authority = authority.filter(|authority| !authority.host().is_empty());
+    let authority = authority.ok_or_else(|| {
+        Error::bad_request("`Host`, `Forwarded` or `X-Forwarded-Host` names no host")
+    })?;
+    let port =
+        first("x-forwarded-port").and_then(|port| port.parse().ok()).or(authority.port_u16());
+    Ok(match port.filter(|&port| port != usual_port) {
+        Some(port) => format!("{scheme}://{}:{port}", authority.host()),
+        None => format!("{scheme}://{}", authority.host()),
+    })
 }
 
 impl std::ops::Deref for Base {

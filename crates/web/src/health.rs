@@ -9,6 +9,8 @@ pub fn router() -> Router {
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
         .route("/metrics", get(crate::metrics::show))
+        // OpenGrok's address for them.
+        .route("/metrics/prometheus", get(crate::metrics::show))
 }
 
 /// With `idle`, it also waits for the indexer to have nothing left to do.

@@ -42,6 +42,16 @@ impl HostName {
             || self.0.rsplit('.').next() == Some("localhost")
     }
 
+    /// Whether a monitor may use it for `path`. The probes reveal nothing. For the metrics it must be
+    /// a name without a dot, like a container's, since no other site can own one.
+    fn suits_monitor(&self, path: &str) -> bool {
+        match path {
+            "/healthz" | "/readyz" => true,
+            "/metrics" | "/metrics/prometheus" => !self.0.contains('.'),
+            _ => false,
+        }
+    }
+
     fn is_sign_in_host(&self, site: &Site) -> bool {
         let AccessMode::Restricted(policy) = site.settings.guard.mode() else { return false };
         policy.oidc.as_ref().is_some_and(|oidc| oidc.url.host_str() == Some(&self.0))
@@ -92,7 +102,9 @@ pub(crate) async fn check_host(
         let name: HostName = String::from_utf8_lossy(host.as_bytes())
             .parse()
             .map_err(|error| Error::bad_request(format!("Host: {error}")))?;
+        let path = request.uri().path().strip_prefix(&*site.settings.prefix).unwrap_or_default();
         if !name.is_rebinding_safe()
+            && !name.suits_monitor(path)
             && !site.settings.hosts.contains(&name)
             && !name.is_sign_in_host(&site)
         {
@@ -126,9 +138,9 @@ pub(crate) fn is_from_another_site(request: &Request) -> bool {
         (None, Some(_)) if admitted_origin(request).is_some() => true,
         // Over plain HTTP, and in old browsers, there is no `Sec-Fetch-Site`.
         (None, Some(origin)) => {
-            let host = text("x-forwarded-host").or(text("host"));
-            let host = host.and_then(|hosts| hosts.split(',').next()).unwrap_or_default();
-            origin.split_once("://").is_none_or(|(_, from)| !from.eq_ignore_ascii_case(host.trim()))
+            let own = crate::base::origin(request.headers()).unwrap_or_default();
+            let host = |origin: &str| Some(origin.split_once("://")?.1.to_ascii_lowercase());
+            host(origin).is_none_or(|from| Some(from) != host(&own))
         }
     }
 }

@@ -48,6 +48,7 @@ pub fn routes() -> Router {
 pub fn application(site: &Arc<Site>, address: IpAddr) -> axum::Router {
     let routes = routes()
         .layer(from_fn_with_state(Arc::clone(site), access::admit))
+        .layer(from_fn(crate::opengrok::advise_in_status_line))
         .layer(from_fn_with_state(Arc::clone(site), origins::check_origin))
         .layer(from_fn_with_state(Arc::clone(site), crate::metrics::count))
         .with_state(Arc::clone(site));
@@ -106,12 +107,19 @@ async fn add_headers(request: Request, next: Next) -> Response {
         headers.entry(name).or_insert(HeaderValue::from_static(value));
     }
     headers.append(header::VARY, HeaderValue::from_static(FORWARDED_PREFIX));
+    // The compression layer adds this only to a body, and a 304 must vary as the body would.
+    headers.append(header::VARY, HeaderValue::from_static("accept-encoding"));
     response
 }
 
 /// Gives a body in memory its hash as an ETag, unless it has one, and answers 304 to a client that
 /// has it. The tags are weak, since the body may be compressed afterwards.
-async fn revalidate(request: Request, next: Next) -> Result<Response> {
+async fn revalidate(mut request: Request, next: Next) -> Result<Response> {
+    // HEAD needs the body's hash too. The outer router drops the body.
+    if request.method() == Method::HEAD {
+        *request.method_mut() = Method::GET;
+        request.headers_mut().remove(header::RANGE);
+    }
     let is_read = request.method() == Method::GET;
     let client_tags = request.headers().get(header::IF_NONE_MATCH).cloned();
     let (mut parts, mut body) = next.run(request).await.into_parts();

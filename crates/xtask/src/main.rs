@@ -6,6 +6,7 @@
 mod accuracy;
 mod bench;
 mod crash;
+mod dist;
 mod generated;
 mod history;
 mod markdown;
@@ -41,6 +42,8 @@ enum Task {
     Bench(bench::Options),
     /// Kill the indexer at random moments, and check the index after each.
     Crash(crash::Options),
+    /// Make a tarball and a Debian package of the release binary.
+    Dist(dist::Options),
     /// Compare srcdex's log and blame with git's, and time the indexing of history.
     History(history::Options),
     /// Parse one file for `accuracy --navigation`.
@@ -62,6 +65,7 @@ fn main() -> ExitCode {
         Task::Accuracy(options) => accuracy::run(&options, &common).map(|()| true),
         Task::Bench(options) => bench::run(&options, &common),
         Task::Crash(options) => crash::run(&options, &common),
+        Task::Dist(options) => dist::run(&options, &common).map(|()| true),
         Task::History(options) => history::run(&options, &common),
         Task::Parse(options) => accuracy::compiler::run(&options).map(|()| true),
         Task::Projects(options) => projects::run(&options, &common),

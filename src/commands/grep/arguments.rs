@@ -4,15 +4,17 @@ use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
 
+use super::colors::ColorSpec;
 use crate::output::ColorChoice;
 
 #[derive(clap::Args)]
 #[command(
+    version,
     override_usage = "srcdex grep [OPTIONS] PATTERN [PATH]...\n       srcdex grep [OPTIONS] -e PATTERN... [PATH]..."
 )]
 pub struct Arguments {
     /// A regex, unless -e or -f gives one; then the files and folders to search [default: this folder]
-    #[arg(value_name = "PATTERN|PATH", required_unless_present_any = ["regexp", "file", "type_list"])]
+    #[arg(value_name = "PATTERN|PATH", required_unless_present_any = ["regexp", "file", "type_list", "files"])]
     pub operands: Vec<OsString>,
 
     /// A pattern (repeatable)
@@ -73,15 +75,23 @@ pub struct Arguments {
     /// List the types
     #[arg(long, help_heading = "Files")]
     pub type_list: bool,
-    /// Changes nothing: hidden files are always searched
-    #[arg(long, hide = true)]
+    /// Print the files that would be searched; every operand is a path
+    #[arg(long, help_heading = "Files")]
+    pub files: bool,
+    /// Search hidden files (the default, except as srcdex-grep)
+    #[arg(short = '.', long, overrides_with = "no_hidden", help_heading = "Files")]
     pub hidden: bool,
-    /// Only says so if the index leaves out ignored files
-    #[arg(long, hide = true)]
-    pub no_ignore: bool,
-    /// Changes nothing: files always come in the order of their paths
-    #[arg(long, hide = true, value_parser = ["path", "none"])]
-    pub sort: Option<String>,
+    /// Leave out hidden files
+    #[arg(long, help_heading = "Files")]
+    pub no_hidden: bool,
+    /// Descend at most this many folders
+    #[arg(short = 'd', long, alias = "maxdepth", value_name = "N", help_heading = "Files")]
+    pub max_depth: Option<usize>,
+    /// Leave out files above this size, such as 50K or 2M
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Files")]
+    pub max_filesize: Option<u64>,
+    #[command(flatten)]
+    pub moot: MootFlags,
 
     /// Show line numbers (the default on a terminal)
     #[arg(short = 'n', long, overrides_with = "no_line_number", help_heading = "Output")]
@@ -92,6 +102,27 @@ pub struct Arguments {
     /// Show the column of the first match, in bytes
     #[arg(long, help_heading = "Output")]
     pub column: bool,
+    /// Show no column
+    #[arg(long, overrides_with = "column", help_heading = "Output")]
+    pub no_column: bool,
+    /// Replace each line of more bytes than this by a remark
+    #[arg(short = 'M', long, value_name = "N", help_heading = "Output")]
+    pub max_columns: Option<usize>,
+    /// With -M, show the start of such a line
+    #[arg(long, help_heading = "Output")]
+    pub max_columns_preview: bool,
+    /// Leave out the white space at the start of each line
+    #[arg(long, help_heading = "Output")]
+    pub trim: bool,
+    /// Write this in place of each slash in a path
+    #[arg(long, value_name = "CHARACTER", value_parser = separator, help_heading = "Output")]
+    pub path_separator: Option<u8>,
+    /// Write each file's lines at once, even to a pipe
+    #[arg(long, help_heading = "Output")]
+    pub line_buffered: bool,
+    /// Do not report paths that cannot be searched; the exit status still does
+    #[arg(long, help_heading = "Output")]
+    pub no_messages: bool,
     /// Show paths, even for one file
     #[arg(short = 'H', long, overrides_with = "no_filename", help_heading = "Output")]
     pub with_filename: bool,
@@ -143,6 +174,9 @@ pub struct Arguments {
     /// When to use colour
     #[arg(long, value_enum, default_value_t, value_name = "WHEN", help_heading = "Output")]
     pub color: ColorChoice,
+    /// Change a colour, as in match:fg:blue or path:none (repeatable)
+    #[arg(long, value_name = "SPEC", help_heading = "Output")]
+    pub colors: Vec<ColorSpec>,
 
     /// The most threads to use [default: one for each core]
     #[arg(short = 'j', long, value_name = "N")]
@@ -153,4 +187,46 @@ pub struct Arguments {
     /// Tell, on standard error, what the index was asked and what that took
     #[arg(long)]
     pub explain: bool,
+}
+
+// ripgrep's flags that the index makes moot. Those that ask for more files give a notice if there are any.
+#[derive(clap::Args)]
+pub struct MootFlags {
+    #[arg(short, long, hide = true, action = clap::ArgAction::Count)]
+    pub unrestricted: u8,
+    #[arg(long, hide = true, aliases = ["no-ignore-dot", "no-ignore-exclude", "no-ignore-global", "no-ignore-parent", "no-ignore-vcs"])]
+    pub no_ignore: bool,
+    #[arg(short = 'L', long, hide = true)]
+    pub follow: bool,
+    #[arg(short = 'z', long, hide = true)]
+    pub search_zip: bool,
+    #[arg(short = 'a', long, hide = true, alias = "binary")]
+    pub text: bool,
+    #[arg(short = 'P', long, hide = true)]
+    pub pcre2: bool,
+    #[arg(long, hide = true, value_parser = ["default", "auto", "pcre2"])]
+    pub engine: Option<String>,
+    #[arg(long, hide = true, value_parser = ["path", "none"])]
+    sort: Option<String>,
+    #[arg(long, hide = true, aliases = [
+        "auto-hybrid-regex", "block-buffered", "ignore", "mmap", "no-follow", "no-ignore-files",
+        "no-ignore-messages", "no-mmap", "no-require-git", "no-search-zip", "sort-files",
+    ])]
+    no_config: bool,
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let units = [("K", 1 << 10), ("M", 1 << 20), ("G", 1 << 30), ("", 1)];
+    let in_unit = |(suffix, unit): (&str, u64)| {
+        text.strip_suffix(suffix)?.parse::<u64>().ok()?.checked_mul(unit)
+    };
+    units.into_iter().find_map(in_unit).ok_or("write a number of bytes, with K, M or G if you like")
+}
+
+fn separator(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        [] => Ok(b'/'),
+        [byte] => Ok(*byte),
+        _ => Err("it must be one byte"),
+    }
 }

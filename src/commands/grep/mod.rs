@@ -2,6 +2,7 @@
 
 mod arguments;
 
+mod colors;
 mod json;
 mod text;
 
@@ -13,8 +14,11 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 use srcdex_api::files::{PathInfo, PathKind};
-use srcdex_api::grep::{Case, GrepOptions, GrepRequest, GrepSummary, PathFilter, PatternOptions};
+use srcdex_api::grep::{
+    AlsoWanted, Case, GrepOptions, GrepRequest, GrepSummary, PathFilter, PatternOptions,
+};
 use srcdex_api::{Budget, ErrorKind};
+use srcdex_os::Canonical;
 use srcdex_paths::Viewpoint;
 
 pub use self::arguments::Arguments;
@@ -37,7 +41,9 @@ impl Mode {
     fn of(arguments: &Arguments) -> Mode {
         match arguments {
             Arguments { quiet: true, .. } => Mode::Quiet,
-            Arguments { files_with_matches: true, .. } => Mode::Paths,
+            Arguments { files: true, .. } | Arguments { files_with_matches: true, .. } => {
+                Mode::Paths
+            }
             Arguments { json: true, .. } => Mode::Json,
             Arguments { count: false, count_matches: false, .. } => Mode::Lines,
             _ => Mode::Count,
@@ -48,8 +54,8 @@ impl Mode {
 impl Arguments {
     /// Whether it needs only the index of the folder `current`, and no file or input of its process.
     pub fn stays_inside(&self, current: &Path) -> bool {
-        let first_path = self.operands.get(usize::from(self.regexp.is_empty()));
-        let real = first_path.and_then(|path| current.join(path).canonicalize().ok());
+        let first_path = self.operands.get(usize::from(self.regexp.is_empty() && !self.files));
+        let real = first_path.and_then(|path| current.join(path).canonical().ok());
         self.file.is_empty() && real.is_none_or(|real| real.starts_with(current))
     }
 }
@@ -58,10 +64,14 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     if arguments.type_list {
         return list_types();
     }
+    // Editors try -P to learn whether they may send look-arounds.
+    if arguments.moot.pcre2 || arguments.moot.engine.as_deref() == Some("pcre2") {
+        bail!("PCRE2 is not available; patterns are in ripgrep's default dialect");
+    }
     let started = Instant::now();
     let (patterns, typed_paths) = patterns_and_paths(arguments)?;
     let viewpoint = backend.open(typed_paths.first().map(Path::new), arguments.rev.as_deref())?;
-    let (mut paths, all_resolved) = resolve_paths(&viewpoint, typed_paths)?;
+    let (mut paths, all_resolved) = resolve_paths(&viewpoint, typed_paths, arguments)?;
     paths.retain(|path| !matches!(path.kind, PathKind::Missing(_)));
     let is_one_file = matches!((typed_paths, &paths[..]), ([_], [path]) if path.file().is_ok());
     let has_nothing_to_search =
@@ -72,9 +82,13 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let mut output = Output::new(arguments.color);
     let has_context = options.before > 0 || options.after > 0;
     let layout = Layout::new(arguments, output.is_terminal, is_one_file, has_context);
+    output.match_style = layout.palette.matched;
+    output.is_line_buffered |= arguments.line_buffered && mode != Mode::Paths;
     let counts_matches = arguments.count_matches || arguments.only_matching;
     options.locate_matches = match mode {
-        Mode::Lines => output.is_colored || layout.columns || arguments.only_matching,
+        Mode::Lines => {
+            output.is_colored || layout.columns || arguments.only_matching || arguments.vimgrep
+        }
         Mode::Count => !options.invert && (counts_matches || arguments.multiline),
         _ => mode == Mode::Json,
     };
@@ -88,11 +102,15 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
             case_insensitive_globs: arguments.iglob.clone(),
             types: arguments.types.clone(),
             excluded_types: arguments.type_not.clone(),
+            skips_hidden: arguments.no_hidden && arguments.moot.unrestricted < 2,
+            max_depth: arguments.max_depth,
+            max_file_bytes: arguments.max_filesize,
             working_folder: viewpoint.working_folder.clone(),
         },
         max_lines: None,
         max_files: (mode == Mode::Quiet).then_some(1),
-        no_ignore: arguments.no_ignore,
+        lists_files: arguments.files,
+        also_wanted: also_wanted(arguments),
         explain: arguments.explain,
     };
 
@@ -103,7 +121,10 @@ pub fn run(backend: &Backend, arguments: &Arguments) -> Result<Outcome> {
     let mut summary = Ok(GrepSummary::default());
     if !has_nothing_to_search {
         summary = service.grep(&request, &mut |file| {
-            let path = viewpoint.show(&file.file);
+            let mut path = viewpoint.show(&file.file);
+            if let Some(separator) = arguments.path_separator.filter(|_| mode != Mode::Json) {
+                path = path.replace("/", [separator]);
+            }
             match mode {
                 Mode::Quiet => {}
                 Mode::Paths => layout.push_path(&mut output, &path, b'\n'),
@@ -145,12 +166,21 @@ fn patterns_and_paths(arguments: &Arguments) -> Result<(Vec<String>, &[OsString]
         let text = read.with_context(|| format!("cannot read patterns from {}", file.display()))?;
         sources.extend(text.trim_start_matches('\u{feff}').lines().map(str::to_owned));
     }
-    if arguments.regexp.is_empty() && arguments.file.is_empty() {
+    if arguments.regexp.is_empty() && arguments.file.is_empty() && !arguments.files {
         let first = paths.split_off_first().and_then(|first| first.to_str());
         let first = first.context(r"the pattern is not UTF-8; write such a byte as (?-u:\xFF)")?;
         sources.push(first.to_owned());
     }
     Ok((sources, paths))
+}
+
+fn also_wanted(Arguments { moot, .. }: &Arguments) -> AlsoWanted {
+    AlsoWanted {
+        ignored: moot.no_ignore || moot.unrestricted >= 1,
+        linked: moot.follow,
+        compressed: moot.search_zip,
+        binary: moot.text || moot.unrestricted >= 3,
+    }
 }
 
 fn pattern_options(arguments: &Arguments) -> PatternOptions {
@@ -171,7 +201,13 @@ fn pattern_options(arguments: &Arguments) -> PatternOptions {
 
 /// The paths to search, and whether all resolved. Like ripgrep, it continues after a bad one.
 /// The default is the current folder, or outside the tree, the whole index.
-fn resolve_paths(viewpoint: &Viewpoint<'_>, typed: &[OsString]) -> Result<(Vec<PathInfo>, bool)> {
+fn resolve_paths(
+    viewpoint: &Viewpoint<'_>,
+    typed: &[OsString],
+    arguments: &Arguments,
+) -> Result<(Vec<PathInfo>, bool)> {
+    let check =
+        |paths| if arguments.files { Ok(paths) } else { require_plain_text(viewpoint, paths) };
     if typed.is_empty() && viewpoint.is_in_tree() {
         return Ok((viewpoint.resolve(Path::new("."))?, true));
     }
@@ -184,10 +220,12 @@ fn resolve_paths(viewpoint: &Viewpoint<'_>, typed: &[OsString]) -> Result<(Vec<P
             }
             resolved => resolved.map_err(anyhow::Error::from),
         };
-        match resolved.and_then(|resolved| require_plain_text(viewpoint, resolved)) {
+        match resolved.and_then(check) {
             Ok(resolved) => paths.extend(resolved),
             Err(error) => {
-                warn(error);
+                if !arguments.no_messages {
+                    warn(error);
+                }
                 all_resolved = false;
             }
         }

@@ -6,7 +6,8 @@ use bstr::ByteSlice;
 use srcdex_api::grep::{GrepFile, GrepLine};
 
 use super::Arguments;
-use crate::output::{Output, style};
+use super::colors::Palette;
+use crate::output::Output;
 
 /// How lines are laid out, once the flags and the terminal's defaults are combined.
 pub struct Layout<'a> {
@@ -16,6 +17,7 @@ pub struct Layout<'a> {
     line_numbers: bool,
     pub columns: bool,
     has_context: bool,
+    pub palette: Palette,
 }
 
 impl<'a> Layout<'a> {
@@ -25,7 +27,7 @@ impl<'a> Layout<'a> {
         is_one_file: bool,
         has_context: bool,
     ) -> Self {
-        let columns = arguments.column || arguments.vimgrep;
+        let columns = arguments.column || arguments.vimgrep && !arguments.no_column;
         Layout {
             arguments,
             shows_paths: !arguments.no_filename
@@ -34,14 +36,15 @@ impl<'a> Layout<'a> {
                 && !arguments.no_heading
                 && (arguments.heading || is_terminal),
             line_numbers: !arguments.no_line_number
-                && (arguments.line_number || columns || is_terminal),
+                && (arguments.line_number || columns || arguments.vimgrep || is_terminal),
             columns,
             has_context,
+            palette: Palette::new(&arguments.colors),
         }
     }
 
     pub fn push_path(&self, output: &mut Output, path: &[u8], separator: u8) {
-        output.styled(style::PATH, path);
+        output.styled(self.palette.path, path);
         output.raw([if self.arguments.null { 0 } else { separator }]);
     }
 
@@ -125,16 +128,57 @@ impl Block<'_> {
             layout.push_path(output, self.path, separator);
         }
         if layout.line_numbers {
-            output.number(number);
+            output.styled(layout.palette.line, itoa::Buffer::new().format(number));
             output.raw([separator]);
         }
         if layout.columns
             && let Some(column) = column
         {
-            output.raw(itoa::Buffer::new().format(column + 1));
+            output.styled(layout.palette.column, itoa::Buffer::new().format(column + 1));
             output.raw([separator]);
         }
-        output.marked(self.text, shown, marks);
+        let mut shown = shown;
+        if layout.arguments.trim {
+            let is_space = |byte: &&u8| b" \t\r\x0b\x0c".contains(byte);
+            shown.start += self.text[shown.clone()].iter().take_while(is_space).count();
+        }
+        // ripgrep counts a whole line with its line feed.
+        let has_line_feed =
+            !layout.arguments.only_matching && self.text.get(shown.end) == Some(&b'\n');
+        match layout.arguments.max_columns {
+            Some(limit @ 1..) if shown.len() + usize::from(has_line_feed) > limit => {
+                self.push_long(output, shown, marks, limit)
+            }
+            _ => output.marked(self.text, shown, marks),
+        }
         output.raw("\n");
+    }
+
+    /// What stands for a line that is longer than `limit`.
+    fn push_long(
+        &self,
+        output: &mut Output,
+        shown: Range<usize>,
+        marks: &[Range<usize>],
+        limit: usize,
+    ) {
+        let arguments = self.layout.arguments;
+        if !arguments.max_columns_preview {
+            return match self.line.matches.len() {
+                count @ 1.. if !arguments.only_matching => {
+                    output.raw(format!("[Omitted long line with {count} matches]"))
+                }
+                _ if self.line.is_context => output.raw("[Omitted long context line]"),
+                _ => output.raw("[Omitted long matching line]"),
+            };
+        }
+        let characters = self.text[shown.clone()].char_indices().take(limit);
+        let end = shown.start + characters.last().map_or(0, |(_, end, _)| end);
+        output.marked(self.text, shown.start..end, marks);
+        match marks.iter().filter(|mark| (end..shown.end).contains(&mark.start)).count() {
+            _ if marks.is_empty() => output.raw(" [... omitted end of long line]"),
+            1 => output.raw(" [... 1 more match]"),
+            count => output.raw(format!(" [... {count} more matches]")),
+        }
     }
 }

@@ -92,7 +92,7 @@ fn lists_symbols() {
         eq(vim.lsp.protocol.SymbolKind[outline[2].kind], 'Struct')
         eq({ outline[2].range.start.line, outline[2].range['end'].line }, { 3, 8 })
         eq(symbols 'tea', { 'Teapot' })
-        eq(symbols '', {})",
+        eq(#symbols '', 9)",
     );
 }
 

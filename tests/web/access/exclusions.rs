@@ -12,7 +12,7 @@ use crate::mcp;
 
 /// Requests that reveal the folder unless it is excluded. `v1` is indexed, and `v2` is only in git.
 const REVEALING: &str = "
-    / /index.jsp /status.jsp /xref/ /xref/open/ /xref/open/?r=v1 /xref/open/?r=v2 /metrics
+    / /index.jsp /status.jsp /xref/ /xref/open/ /xref/open/?r=v1 /xref/open/?r=v2 /metrics /metrics/prometheus
     /search?full=shared /s?full=crown /search?full=crowm /search?full=crown+rev:v1 /search?hist=polish
     /search?path=jewels /search?defs=unlock /search?full=re:/cr.wn/
     /xref/open/secrets /xref/open/secrets/?r=v2 /xref/open/secrets/jewels.cc

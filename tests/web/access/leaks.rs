@@ -14,7 +14,7 @@ use crate::mcp;
 
 /// Requests that reveal `vault` to someone who may read it. `COMMIT` is one of its commits.
 pub const REVEALING: &str = "
-    / /index.jsp /status.jsp /xref/ /metrics
+    / /index.jsp /status.jsp /xref/ /metrics /metrics/prometheus
     /search?full=shared /s?full=shared /search?full=crown /search?full=crowm /search?full=shared&live=1
     /search?full=twin_only /search?full=shared&project=vault /search?full=shared&group=inner
     /search?full=shared&group=everything /search?full=project:v*+shared /search?full=group:in*+shared

@@ -67,7 +67,12 @@ fn ask_in(
         let request = GrepRequest {
             patterns: vec!["crown".into()],
             scope,
-            no_ignore: true,
+            also_wanted: srcdex_api::grep::AlsoWanted {
+                ignored: true,
+                linked: true,
+                compressed: true,
+                binary: true,
+            },
             explain: true,
             ..Default::default()
         };
@@ -151,7 +156,7 @@ fn ask_in(
         ("hierarchy", print(service.hierarchy(&question("Base")))),
         ("hierarchy", print(service.hierarchy(&question("Crown")))),
         ("symbols", symbols(SymbolSelection::File(path.clone()))),
-        ("symbols", symbols(SymbolSelection::Prefix { prefix: "unl".into(), limit: 10 })),
+        ("symbols", symbols(SymbolSelection::Matching { text: "unl".into(), limit: 10 })),
         ("version", print(service.version(&file()))),
         ("refs", print(service.refs(path))),
         ("log", log(scope()) + &log(file_scope())),

@@ -5,6 +5,7 @@ mod errors;
 mod forges;
 mod groups;
 mod manifests;
+pub mod opengrok;
 mod projects;
 mod rules;
 mod table;
@@ -16,6 +17,7 @@ use anyhow::{Context, Result, anyhow};
 use regex_automata::meta::Regex;
 use srcdex_access::Policy;
 use srcdex_history::compile_regex;
+use srcdex_os::Canonical;
 use toml::Spanned;
 
 pub use self::access::rule_warnings;
@@ -81,12 +83,13 @@ pub fn access_in(path: &Path, bytes: &[u8]) -> Result<Option<Policy>> {
 /// The file may be a link that is later pointed elsewhere. Paths in `[access]` are relative to
 /// `path` as given, but projects' paths are relative to the link's target.
 fn parse_named(path: &Path, bytes: &[u8]) -> Result<Configuration> {
-    let real = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let real = &path.canonical().unwrap_or_else(|_| path.to_owned());
     parse(path, bytes, |mut top, line_of| {
         let project_keys = [
             ("name", span_of(&top.name)),
             ("path", span_of(&top.path)),
             ("url", span_of(&top.url)),
+            ("branch", span_of(&top.branch)),
         ];
         reject_keys(&project_keys, "is a key of a project; write [[projects]] above it")?;
         let base = real.parent().unwrap_or(real);

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use srcdex_os::Canonical;
 use toml::Spanned;
 
 use super::errors::{ConfigError, Result, bail_at, unknown};
@@ -15,6 +16,8 @@ const MAX_NAME_BYTES: usize = 200;
 pub struct ListedProject {
     pub name: String,
     pub origin: Origin,
+    /// Of a mirror, if not the remote's default.
+    pub branch: Option<String>,
     pub settings: Settings,
 }
 
@@ -55,13 +58,24 @@ pub fn check(
                 bail_at!(url.span(), "a project has a `path` or a `url`, not both")
             }
         };
+        if matches!(origin, Origin::Folder { .. }) {
+            reject_keys(
+                &[("branch", span_of(&table.branch))],
+                "needs a `url`; a folder is indexed as it is",
+            )?;
+        }
+        let branch = table.branch.take().map(Spanned::into_inner);
         let name = table.name.take().unwrap_or_else(|| Spanned::new(span, name_of(&origin)));
         let same = taken.insert(name.get_ref().to_ascii_lowercase(), projects.len());
         validate_name("project", &name, same.map(|other| &*projects[other].name).into_iter())?;
         let settings = table.settings()?;
-        projects.push(ListedProject { name: name.into_inner(), origin, settings });
+        projects.push(ListedProject { name: name.into_inner(), origin, branch, settings });
     }
     Ok(projects)
+}
+
+pub fn is_forbidden_in_name(c: char) -> bool {
+    c.is_control() || "/\\:*?\"<>|".contains(c)
 }
 
 /// Fails for a name that could not be a folder's on every system, or that is `taken`.
@@ -71,11 +85,11 @@ pub fn validate_name<'a>(
     mut taken: impl Iterator<Item = &'a str>,
 ) -> Result<()> {
     let text = name.get_ref();
-    let is_forbidden = |c: char| c.is_control() || "/\\:*?\"<>|".contains(c);
+
     if !(1..=MAX_NAME_BYTES).contains(&text.len())
         || matches!(&text[..], "." | "..")
         || text.trim() != text
-        || text.contains(is_forbidden)
+        || text.contains(is_forbidden_in_name)
     {
         bail_at!(
             name.span(),
@@ -135,7 +149,7 @@ pub fn remote(url: &Spanned<String>, base: &Path) -> Result<String> {
 fn name_of(origin: &Origin) -> String {
     let last = match origin {
         Origin::Folder { path, .. } => {
-            let real = path.file_name().map_or(path.canonicalize().ok(), |_| Some(path.clone()));
+            let real = path.file_name().map_or(path.canonical().ok(), |_| Some(path.clone()));
             real.unwrap_or_default().file_name().unwrap_or_default().to_string_lossy().into_owned()
         }
         Origin::Remote(url) => {

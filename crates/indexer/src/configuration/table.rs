@@ -32,6 +32,7 @@ pub struct Table {
     pub name: Option<Text>,
     pub path: Option<Text>,
     pub url: Option<Text>,
+    pub branch: Option<Text>,
 
     description: Option<String>,
     refresh: Option<Text>,
@@ -98,6 +99,7 @@ impl Table {
             ("access", self.access.as_ref().map(|_| 0..0)),
             ("path", span_of(&self.path)),
             ("url", span_of(&self.url)),
+            ("branch", span_of(&self.branch)),
             ("links", span_of(&self.links)),
             ("refresh", span_of(&self.refresh)),
             ("timeout", span_of(&self.timeout)),

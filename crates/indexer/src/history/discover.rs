@@ -171,6 +171,7 @@ fn discover_checkout(
         prefix,
         ..blank
     });
+    checkout.precomposes_names = repository.precomposes_names();
     if !checkout.is_complete || checkout.stamp != stamp.head {
         checkout.head = match tracked_head(&*repository) {
             Ok(head) => head,

@@ -48,7 +48,5 @@ pub(crate) fn folder_id(root: &Path) -> Option<u64> {
     let created = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?;
     let id = created.as_nanos() as u64;
     // Folders that are made in one tick of the clock differ in their inodes.
-    #[cfg(unix)]
-    let id = id ^ std::os::unix::fs::MetadataExt::ino(&metadata).reverse_bits();
-    Some(id)
+    Some(id ^ srcdex_os::inode(&metadata).reverse_bits())
 }

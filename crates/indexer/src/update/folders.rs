@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use srcdex_os::Canonical;
 use srcdex_reader::Result;
 use srcdex_source::{Touched, Walker};
 use srcdex_store::{ProjectEntry, ProjectSource, SnapshotEntry};
@@ -28,7 +29,7 @@ pub(super) fn update(
     ingester: &mut Ingester<'_, '_>,
 ) -> Result<Vec<UpdatedProject>> {
     let Context { writer, tools, budget, progress, .. } = context;
-    let index_directory = writer.directory().canonicalize().unwrap_or_default();
+    let index_directory = writer.directory().canonical().unwrap_or_default();
     let mut waiting = projects.iter().map(|source| {
         let previous = context.previous(source);
         let same_rules = context.keeps_analyses(source)

@@ -95,9 +95,17 @@ impl Versions {
         let prefix = &repository.location().prefix;
         let list = |(): &mut (), task: usize| {
             let (commit, run) = &unlisted[task];
-            Ok((run, files_with_submodules(repository, *commit, prefix)?))
+            match files_with_submodules(repository, *commit, prefix) {
+                Err(error @ srcdex_vcs::Error::Treeless(_)) => Ok((run, Err(error.to_string()))),
+                lists => Ok((run, Ok(lists?))),
+            }
         };
         parallel::in_order(threads, unlisted.len(), list, |(run, lists)| {
+            let lists = lists.unwrap_or_else(|detail| {
+                let whole = plain_skip(Vec::new(), SkipReason::Unreadable);
+                versions.skips.insert(Skip { detail, ..whole });
+                Vec::new()
+            });
             for FileList { submodule, entries } in lists {
                 let submodule = submodule.map(|repository| versions.submodule_position(repository));
                 for mut entry in entries {

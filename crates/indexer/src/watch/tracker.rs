@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use srcdex_os::Canonical;
+
 use super::inputs::{FileStamp, Inputs};
 use super::notifier::Notifier;
 use super::project::WatchedProject;
@@ -233,7 +235,7 @@ impl Tracker {
         if names.is_empty() {
             return;
         }
-        let index = self.directory.canonicalize().unwrap_or_default();
+        let index = self.directory.canonical().unwrap_or_default();
         for name in names {
             let Some(mut project) = self.projects.remove(name) else { continue };
             let is_shared = |folder: &Path| is_watched(&self.projects, &self.by_root, folder);

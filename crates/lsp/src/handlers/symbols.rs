@@ -34,11 +34,11 @@ pub fn of_workspace(
     context: &Context<'_>,
     params: &WorkspaceSymbolParams,
 ) -> Result<Vec<SymbolInformation>> {
-    let Symbols { symbols, is_cut, .. } = match params.query.trim().to_owned() {
-        prefix if prefix.is_empty() => Symbols::default(),
-        prefix => select(context, SymbolSelection::Prefix { prefix, limit: MAX_MATCHES })?,
-    };
-    if is_cut {
+    let text = params.query.trim().to_owned();
+    let Symbols { symbols, is_cut, .. } =
+        select(context, SymbolSelection::Matching { text, limit: MAX_MATCHES })?;
+    // An editor asks for all symbols before the user has typed anything.
+    if is_cut && !params.query.trim().is_empty() {
         context.client.warn_once(format!(
             "a search for symbols lists only the first {MAX_MATCHES}; type more to narrow it"
         ));

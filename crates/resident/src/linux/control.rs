@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
+use srcdex_os::Canonical;
 
 use super::Request;
 use super::socket::{Connection, is_silence};
@@ -22,7 +23,9 @@ const EXIT_POLL: Duration = Duration::from_millis(1);
 /// Starts a watcher, and connects to it or to one that another command started meanwhile.
 pub(super) fn spawn(directory: &Path) -> io::Result<Connection> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.arg(crate::COMMAND).arg("--index").arg(directory.canonicalize()?);
+    // Under another name, the program would take its arguments for those of `grep`.
+    std::os::unix::process::CommandExt::arg0(&mut command, "srcdex");
+    command.arg(crate::COMMAND).arg("--index").arg(directory.canonical()?);
     command.env_remove("SRCDEX_TOKEN").current_dir("/");
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     // It closes its output once it listens.

@@ -119,6 +119,41 @@ impl<'a> Grep<'a> {
         Ok(GrepSummary { candidate_files: files.len(), explanation, caveats })
     }
 
+    /// Gives `sink` each file that passes the filter, without lines. Like ripgrep, it omits links.
+    pub fn list(&self, sink: Sink<'_, GrepFile>) -> Result<GrepSummary> {
+        for (project, files) in self.files()? {
+            for position in files.ones() {
+                self.index.check_cancelled()?;
+                let file = project.file(position)?;
+                let listed = || GrepFile { file: file.project_path(), ..GrepFile::default() };
+                if (self.filter)(file) && !file.is_link()? && sink(listed()).is_break() {
+                    return Ok(GrepSummary::default());
+                }
+            }
+        }
+        // A file whose content is missing is still listed.
+        let is_unlisted =
+            |project: Project<'_>, skip: &Skip| matches!(project.find(&skip.path), Ok(None));
+        let caveats = self.index.caveats_in(self.subtrees, is_unlisted)?;
+        Ok(GrepSummary { caveats, ..GrepSummary::default() })
+    }
+
+    /// The first file that `is_wanted` and passes the filter.
+    pub fn first_file(
+        &self,
+        is_wanted: impl Fn(File<'a>) -> Result<bool>,
+    ) -> Result<Option<File<'a>>> {
+        for (project, files) in self.files()? {
+            for position in files.ones() {
+                let file = project.file(position)?;
+                if is_wanted(file)? && (self.filter)(file) {
+                    return Ok(Some(file));
+                }
+            }
+        }
+        Ok(None)
+    }
+
     /// The files of the subtrees, for each tree.
     fn files(&self) -> Result<Vec<(Project<'a>, FixedBitSet)>> {
         let mut trees = BTreeMap::new();

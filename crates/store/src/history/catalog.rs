@@ -39,6 +39,9 @@ pub struct Checkout {
     /// What keeps its history.
     #[serde(default)]
     pub system: System,
+    /// Whether the repository has accents in names composed, while the disk may have them apart.
+    #[serde(default)]
+    pub precomposes_names: bool,
     /// The same folder, from the top of the repository.
     pub prefix: Vec<u8>,
     /// The key of its [`StoredRepository`]; empty if the repository could not be opened.

@@ -69,3 +69,27 @@ fn the_limit_keeps_whole_names() {
         assert_eq!((format_of(&cut), text_of(&cut)), (format!("{format} in part"), "src/a.c\n"));
     }
 }
+
+#[test]
+fn a_jar_may_follow_a_script_or_the_magic_of_a_module() {
+    let jar = zip(&[("Pin.class", &class())]);
+    let listing = format!("Pin.class\n{CLASS_LISTING}");
+    check("a.jar", &[b"#!/bin/sh\nexec java -jar $0\n", &jar[..]].concat(), "jar", &listing);
+    check("a.jmod", &[b"JM\x01\0", &jar[..]].concat(), "jar", &listing);
+    assert!(unpack("a.sh", b"#!/bin/sh\n\0\0", 100).is_none());
+}
+
+#[test]
+fn old_archives_are_read() {
+    let mut header = tar::Header::new_old();
+    header.set_path("old.c").unwrap();
+    header.set_size(0);
+    header.set_cksum();
+    check("a.tar", &[header.as_bytes(), &[0; 1024][..]].concat(), "tar", "old.c\n");
+
+    let mut dos = zip(&[("caf~~", b"")]);
+    while let Some(at) = memchr::memmem::find(&dos, b"~~") {
+        dos[at..at + 2].copy_from_slice(b"\x82\xe1");
+    }
+    check("a.zip", &dos, "zip", "caféß\n");
+}

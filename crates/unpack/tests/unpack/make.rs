@@ -7,11 +7,18 @@ use rawzip::{CompressionMethod, ZipArchiveWriter};
 pub type Compress = fn(&[u8]) -> Vec<u8>;
 
 /// Each compression's name, extension and maker.
-pub const COMPRESSIONS: [(&str, &str, Compress); 3] =
-    [("gzip", "gz", gzip), ("bzip2", "bz2", bzip2), ("xz", "xz", xz)];
+pub const COMPRESSIONS: [(&str, &str, Compress); 4] =
+    [("gzip", "gz", gzip), ("zstd", "zst", zstd), ("bzip2", "bz2", bzip2), ("xz", "xz", xz)];
 
 pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn zstd(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = zstd::Encoder::new(Vec::new(), 3).unwrap();
+    encoder.include_checksum(true).unwrap();
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use srcdex_os::Canonical;
 
 use super::Git;
 use crate::error::At;
@@ -22,6 +23,7 @@ pub(super) struct Format {
     pub is_partial: bool,
     pub is_bare: bool,
     pub ignores_case: bool,
+    pub precomposes_names: bool,
 }
 
 impl Format {
@@ -32,6 +34,7 @@ impl Format {
     fn parse(config: &[u8]) -> std::result::Result<Format, String> {
         let mut format = Format::default();
         let mut section = String::new();
+        let is_true = |value: &str| matches!(value, "true" | "yes" | "on" | "1");
         for line in config.to_str_lossy().to_lowercase().lines() {
             let mut line = line.split(['#', ';']).next().unwrap_or_default().trim();
             if line.starts_with('[')
@@ -43,9 +46,8 @@ impl Format {
             let (key, value) = line.split_once('=').unwrap_or((line, "true"));
             match (&*section, key.trim(), value.trim().trim_matches('"')) {
                 ("core", "bare", "true") => format.is_bare = true,
-                ("core", "ignorecase", value) => {
-                    format.ignores_case = matches!(value, "true" | "yes" | "on" | "1")
-                }
+                ("core", "ignorecase", value) => format.ignores_case = is_true(value),
+                ("core", "precomposeunicode", value) => format.precomposes_names = is_true(value),
                 ("extensions", "objectformat", "sha256") => format.is_sha256 = true,
                 ("extensions", "refstorage", "reftable") => format.has_reftable = true,
                 ("extensions", "objectformat", "sha1") | ("extensions", "refstorage", "files") => {}
@@ -92,9 +94,16 @@ pub fn is_git_folder(folder: &Path, has: impl Fn(&str) -> bool) -> bool {
     has("HEAD") && has("objects") && read_head(folder).is_some_and(is_head)
 }
 
+/// Whether `.git` is the only entry of `folder`.
+pub fn holds_only_git(folder: &Path) -> bool {
+    let is_git =
+        |entry: std::io::Result<fs::DirEntry>| entry.is_ok_and(|entry| entry.file_name() == ".git");
+    folder.read_dir().is_ok_and(|mut entries| entries.all(is_git))
+}
+
 impl Git {
     pub fn open(folder: &Path) -> Result<Option<Git>> {
-        Git::at(&folder.canonicalize().at(folder)?)
+        Git::at(&folder.canonical().at(folder)?)
     }
 
     /// `top` is canonical.
@@ -122,7 +131,7 @@ impl Git {
             _ => return Ok(None),
         };
         let canonical = |folder: PathBuf| {
-            let canonical = folder.canonicalize();
+            let canonical = folder.canonical();
             canonical.map_err(|cause| unusable(format!("{}: {cause}", folder.display())))
         };
         let git_folder = canonical(git_folder)?;
@@ -135,6 +144,8 @@ impl Git {
         }
         let config = read_small(&storage.join("config")).unwrap_or_default();
         let format = Format::parse(&config).map_err(unusable)?;
+        // Beside a bare `.git`, people keep its linked work trees, and those are the content then.
+        let is_bare = is_bare || format.is_bare && git_folder == storage && holds_only_git(top);
         let work_tree = (!is_bare).then(|| top.to_owned());
         let location = Location { work_tree, storage, prefix: Vec::new() };
         Ok(Some(Git { location, git_folder, format, cancel: None, encoding: None }))

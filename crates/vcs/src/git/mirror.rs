@@ -21,12 +21,22 @@ use crate::{Error, ObjectId, Result};
 /// overwrite.
 const MARKER: &str = "srcdex-mirror";
 /// The user's variables that say how to reach a server, and not where a repository is.
-const KEPT_VARIABLES: [&str; 5] = ["GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_CONFIG_"];
+const KEPT_VARIABLES: [&str; 7] = [
+    "GIT_ASKPASS",
+    "GIT_ALLOW_PROTOCOL",
+    "GIT_SSH",
+    "GIT_SSL_",
+    "GIT_PROXY_",
+    "GIT_HTTP_",
+    "GIT_CONFIG_",
+];
 const ANONYMOUS_VARIABLES: [&str; 1] = ["GIT_SSL_CA"];
-const SETTINGS: [&str; 8] = [
+const SETTINGS: [&str; 9] = [
+    "protocol.file.allow=always",
+    // Its URLs are command lines.
+    "protocol.ext.allow=never",
     "core.hooksPath=/dev/null",
     "core.fsmonitor=false",
-    "credential.interactive=false",
     "gc.autoDetach=false",
     "maintenance.autoDetach=false",
     "fetch.recurseSubmodules=false",
@@ -48,8 +58,19 @@ pub struct MirrorRequest<'a> {
     pub timeout: Duration,
     /// The branch, tag or commit that the copy's head is, if not the remote's default.
     pub head: Option<&'a str>,
-    /// Whether to fetch as a stranger would: without the user's configuration, credentials or keys.
-    pub is_anonymous: bool,
+    /// Who chose the URL.
+    pub trust: Trust,
+}
+
+/// How much of the user's git configuration a URL gets.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trust {
+    /// The user wrote it, so it may name any remote helper that git would run for them.
+    Typed,
+    /// It comes from a list that the user named. A helper needs `protocol.NAME.allow = always`.
+    Listed,
+    /// It is fetched as by a stranger: without the user's configuration, credentials or keys.
+    Anonymous,
 }
 
 /// A remote repository, and how to reach it.
@@ -59,7 +80,7 @@ struct Remote {
     login: Option<Login>,
     timeout: Duration,
     head: Option<String>,
-    is_anonymous: bool,
+    trust: Trust,
 }
 
 /// The credentials of an HTTP address.
@@ -71,14 +92,15 @@ struct Login {
 }
 
 /// Makes `folder` a bare copy of the branches and tags at `url`, or brings that copy up to date.
-/// Refs that were deleted there are pruned. It never prompts, speaks only git's own protocols, and
-/// gives up on a server that is silent for `timeout`.
+/// Refs that were deleted there are pruned. It never prompts on the terminal, and
+/// gives up on a server that is silent for `timeout`. Only one call at a time may use `folder`.
 pub fn mirror(request: MirrorRequest<'_>, folder: &Path) -> Result<()> {
     let url = request.url;
     let mirror_error = |why: String| Error::Mirror { url: without_credentials(url), why };
     let remote = Remote::new(request).ok_or_else(|| mirror_error("that is no URL".into()))?;
     let folder = &std::path::absolute(folder).at(folder)?;
     if folder.join(MARKER).is_file() {
+        remove_stale_locks(folder);
         return remote.refresh(folder);
     }
     if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
@@ -99,12 +121,14 @@ pub fn mirror(request: MirrorRequest<'_>, folder: &Path) -> Result<()> {
 }
 
 impl Remote {
-    fn new(
-        MirrorRequest { url, timeout, head, is_anonymous }: MirrorRequest<'_>,
-    ) -> Option<Remote> {
+    fn new(MirrorRequest { url, timeout, head, trust }: MirrorRequest<'_>) -> Option<Remote> {
         let head = head.map(str::to_owned);
-        let remote = |url, login| Some(Remote { url, login, timeout, head, is_anonymous });
-        if url.is_empty() || url.starts_with('-') || url.contains(char::is_control) {
+        let remote = |url, login| Some(Remote { url, login, timeout, head, trust });
+        if url.is_empty()
+            || url.starts_with('-')
+            || url.starts_with("ext::")
+            || url.contains(char::is_control)
+        {
             return None;
         }
         let Some((scheme, user_info, address)) = split_user_info(url) else {
@@ -181,20 +205,20 @@ impl Remote {
     }
 
     fn git(&self) -> Command {
-        let kept = if self.is_anonymous { &ANONYMOUS_VARIABLES[..] } else { &KEPT_VARIABLES };
+        let is_anonymous = self.trust == Trust::Anonymous;
+        let kept = if is_anonymous { &ANONYMOUS_VARIABLES[..] } else { &KEPT_VARIABLES };
         let mut command = git_without_env(|name| !kept.iter().any(|kept| name.starts_with(kept)));
         command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
         // The helper for HTTP outlives a git that is killed, unless it gives up by itself.
         command.args(["-c", &format!("http.lowSpeedTime={}", self.timeout.as_secs() + 1)]);
         command.envs([
-            ("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh"),
-            ("GIT_ASKPASS", ""),
+            ("GIT_PROTOCOL_FROM_USER", if self.trust == Trust::Typed { "1" } else { "0" }),
             ("GCM_INTERACTIVE", "never"),
             // Ssh would ask on the terminal. This makes it ask a program that declines.
             ("SSH_ASKPASS", "false"),
             ("SSH_ASKPASS_REQUIRE", "force"),
         ]);
-        if self.is_anonymous {
+        if is_anonymous {
             // The home folder has the user's configuration, and `.netrc`.
             command.envs([("HOME", "/dev/null"), ("XDG_CONFIG_HOME", "/dev/null")]);
             command.envs([("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_ALLOW_PROTOCOL", "git:http:https")]);
@@ -234,7 +258,21 @@ impl Remote {
 /// A line of progress redraws itself with carriage returns.
 fn without_progress(errors: &[u8]) -> Vec<u8> {
     let is_progress = |line: &[u8]| line.contains(&b'\r') || line.starts_with(b"Cloning into ");
-    bstr::join("\n", errors.lines().filter(|line| !is_progress(line)))
+    // Without a program of the user's, git asks the one that is there to decline for ssh.
+    let is_declined = |line: &[u8]| line.ends_with(b"askpass response from 'false'");
+    bstr::join("\n", errors.lines().filter(|line| !is_progress(line) && !is_declined(line)))
+}
+
+/// A git that was killed leaves its locks, and they would fail every later fetch.
+fn remove_stale_locks(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let path = entry.path();
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            remove_stale_locks(&path);
+        } else if path.extension().is_some_and(|extension| extension == "lock") {
+            let _ = fs::remove_file(path);
+        }
+    }
 }
 
 /// The scheme, the user and password, and the rest of a URL that has a user.

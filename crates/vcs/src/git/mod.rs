@@ -89,6 +89,10 @@ impl Repository for Git {
         work_tree::ignore_files(self)
     }
 
+    fn precomposes_names(&self) -> bool {
+        self.format.precomposes_names
+    }
+
     fn ignores_case(&self) -> bool {
         self.format.ignores_case
     }

@@ -24,6 +24,10 @@ const PER_WORK_TREE_FILES: [&str; 2] = ["reftable", "logs"];
 const OTHER_HEADS: [&str; 6] =
     ["ORIG_HEAD", "FETCH_HEAD", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"];
 
+/// The ids of the tree without entries, which every repository has.
+const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+const EMPTY_TREE_SHA256: &str = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321";
+
 impl Git {
     /// Prepares `git NAME`, which sees the repository's refs.
     pub(super) fn command(&self, name: &'static str) -> Result<Sandbox> {
@@ -98,6 +102,10 @@ impl Git {
         ];
         sandbox.write("repository/config", config.concat().as_bytes())?;
         sandbox.write("repository/HEAD", b"ref: refs/heads/none\n")?;
+        // Git 2.43 to 2.45 otherwise read a bare repository's attributes from its head.
+        sandbox
+            .set("attr.tree", if self.format.is_sha256 { EMPTY_TREE_SHA256 } else { EMPTY_TREE });
+        sandbox.is_partial = self.format.is_partial;
         // As git does: the work tree's mailmap, or a bare repository's committed one.
         let is_bare = self.location.work_tree.is_none();
         sandbox.set("mailmap.blob", if is_bare { "HEAD:.mailmap" } else { "" });
@@ -137,26 +145,8 @@ pub(crate) fn link_all(real: &Path, private: &Path, names: &[impl AsRef<Path>]) 
     for name in names {
         let target = real.join(name);
         if target.metadata().is_ok_and(|metadata| metadata.is_file() || metadata.is_dir()) {
-            link(&target, &private.join(name))?;
+            srcdex_os::link(&target, &private.join(name))?;
         }
     }
     Ok(())
-}
-
-#[cfg(unix)]
-fn link(target: &Path, name: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, name)
-}
-
-/// Creating a symbolic link needs privileges on other systems, so this copies.
-#[cfg(not(unix))]
-fn link(target: &Path, name: &Path) -> io::Result<()> {
-    if target.is_file() {
-        return fs::copy(target, name).map(drop);
-    }
-    fs::create_dir(name)?;
-    target.read_dir()?.try_for_each(|entry| {
-        let file_name = entry?.file_name();
-        link(&target.join(&file_name), &name.join(&file_name))
-    })
 }

@@ -104,8 +104,7 @@ fn add_packed_refs(git: &Git, hasher: &mut Xxh3) {
         add_number(packed.len(), hasher);
         add_number(modified.unwrap_or_default().as_nanos() as u64, hasher);
         // Git replaces this file by renaming another over it.
-        #[cfg(unix)]
-        add_number(std::os::unix::fs::MetadataExt::ino(&packed), hasher);
+        add_number(srcdex_os::inode(&packed), hasher);
     }
     if git.format.has_reftable {
         for folder in [&git.git_folder, &git.location.storage] {

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use bstr::ByteSlice;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use srcdex_os::Canonical;
 
 use super::{Git, text};
 use crate::{ObjectId, Result, Submodule};
@@ -43,7 +44,7 @@ pub(super) fn open(git: &Git, submodule: &Submodule) -> Option<Git> {
     let Git { location, git_folder, .. } = git;
     let inside = |base: &Path, relative: &Path| {
         let is_plain = relative.components().all(|part| matches!(part, Component::Normal(_)));
-        let folder = base.join(relative).canonicalize().ok()?;
+        let folder = base.join(relative).canonical().ok()?;
         (is_plain && folder != base && folder.starts_with(base)).then_some(folder)
     };
     let in_work_tree = |top: &PathBuf| inside(top, &submodule.path.to_path_lossy());

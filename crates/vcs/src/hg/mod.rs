@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use bstr::ByteSlice;
+use srcdex_os::Canonical;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::At;
@@ -47,9 +48,8 @@ impl Mercurial {
         let shared = read_small(&folder.join("sharedpath"));
         let storage = shared
             .map_or(folder.clone(), |path| folder.join(path.trim_ascii_end().to_path_lossy()));
-        let storage = storage
-            .canonicalize()
-            .map_err(|cause| unusable(format!("its store is gone: {cause}")))?;
+        let storage =
+            storage.canonical().map_err(|cause| unusable(format!("its store is gone: {cause}")))?;
         let of_store = read_small(&storage.join("store/requires")).unwrap_or_default();
         let is_among =
             |names: &[&str], line: &[u8]| names.iter().any(|name| name.as_bytes() == line);

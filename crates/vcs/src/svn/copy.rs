@@ -103,7 +103,7 @@ impl Lineage {
             String::from_iter(self.paths.iter().map(|(first, path)| format!("{first} {path}\n")));
         let staged = folder.join(LINEAGE).with_extension("new");
         fs::write(&staged, format!("{}\n{revisions}\n{paths}", self.fetched)).at(&staged)?;
-        File::open(&staged).and_then(|file| file.sync_all()).at(&staged)?;
+        File::options().write(true).open(&staged).and_then(|file| file.sync_all()).at(&staged)?;
         fs::rename(&staged, folder.join(LINEAGE)).at(&staged)
     }
 

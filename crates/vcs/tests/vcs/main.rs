@@ -15,7 +15,7 @@ use tempfile::TempDir;
 /// How long a mirror's source may be silent.
 fn copy_of(url: &str) -> srcdex_vcs::MirrorRequest<'_> {
     let timeout = std::time::Duration::from_secs(60);
-    srcdex_vcs::MirrorRequest { url, timeout, head: None, is_anonymous: false }
+    srcdex_vcs::MirrorRequest { url, timeout, head: None, trust: srcdex_vcs::Trust::Typed }
 }
 
 /// A work tree called `work`, with room beside it.

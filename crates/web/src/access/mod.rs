@@ -15,6 +15,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use srcdex_access::oidc::CALLBACK;
 use srcdex_access::{AccessMode, Identity, Policy, tokens};
 use srcdex_api::host::Grant;
@@ -126,6 +127,16 @@ pub fn bearer(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
 }
 
+/// A bearer token, or the password of Basic authentication, which is all that some clients send.
+pub fn sent_secret(headers: &HeaderMap) -> Option<String> {
+    let (scheme, encoded) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    if !scheme.eq_ignore_ascii_case("basic") {
+        return bearer(headers).map(str::to_owned);
+    }
+    let login = String::from_utf8(BASE64_STANDARD.decode(encoded.trim()).ok()?).ok()?;
+    login.split_once(':').map(|(_, password)| password.to_owned())
+}
+
 /// Gives a request its [`Visitor`], which a [`View`] requires, or rejects it.
 pub async fn admit(State(site): State<Arc<Site>>, mut request: Request, next: Next) -> Response {
     if let Some(response) = owner::accept_link(&site, &request) {
@@ -215,9 +226,11 @@ fn authenticate(
     request: &Request,
     visitor: &mut Visitor,
 ) -> Result<()> {
-    let secret = bearer(request.headers());
+    let secret = sent_secret(request.headers());
     let server_token = site.settings.admin_token.as_ref();
-    if server_token.is_some() && secret.and_then(AdminToken::new).as_ref() == server_token {
+    if server_token.is_some()
+        && secret.as_deref().and_then(AdminToken::new).as_ref() == server_token
+    {
         visitor.credential = Credential::AdminToken("--admin-token-file".to_owned());
     }
     let policy = match mode {
@@ -257,8 +270,8 @@ fn identify(
 ) -> Result<Option<Identity>> {
     const NO_TOKEN: &str = "the token is unknown, revoked or expired";
     let headers = request.headers();
-    let secret = bearer(request.headers());
-    if let Some(secret) = secret.filter(|secret| secret.starts_with(tokens::PREFIX)) {
+    if let Some(secret) = &sent_secret(headers).filter(|secret| secret.starts_with(tokens::PREFIX))
+    {
         let token = site.settings.guard.token(policy, secret).map_err(|_| cannot_read("tokens"))?;
         let token = token.ok_or_else(|| unauthorized(NO_TOKEN))?;
         let identity = token.identity();
@@ -293,7 +306,7 @@ fn identify(
         }
     }
     // A proxy may pass on a token of its own, so an unknown token fails only here.
-    secret.map_or(Ok(None), |_| Err(unauthorized(NO_TOKEN)))
+    bearer(headers).map_or(Ok(None), |_| Err(unauthorized(NO_TOKEN)))
 }
 
 fn unauthorized(message: impl Into<String>) -> Error {

@@ -7,8 +7,8 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use srcdex_access::Owner;
 
-use super::bearer;
 use super::cookies::Cookie;
+use super::sent_secret;
 use crate::connections::Endpoints;
 use crate::{Base, Error, Params, Result, Site, origins};
 
@@ -21,7 +21,8 @@ pub fn require(owner: &Owner, request: &Request) -> Result<()> {
         // A browser adds the cookie by itself, even to a cross-site request.
         let cookie = Cookie::owner(server.port()).value(headers);
         let cookie = if origins::is_from_another_site(request) { None } else { cookie };
-        let mut secrets = bearer(headers).into_iter().chain(cookie);
+        let sent = sent_secret(headers);
+        let mut secrets = sent.as_deref().into_iter().chain(cookie);
         owner.holds_connection(client, server) || secrets.any(|secret| owner.has_secret(secret))
     });
     if is_owners {

@@ -12,6 +12,7 @@ mod wire;
 use axum::Json;
 use axum::routing::get;
 use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 
 use crate::Router;
 
@@ -27,6 +28,9 @@ use crate::Router;
     // Relative to this document, so that it holds under any prefix.
     servers((url = ".")),
     components(schemas(crate::Error)),
+modifiers(&TokenScheme),
+// A server without access rules needs no token.
+security((), ("token" = [])),
     paths(
         search::search,
         grep::grep,
@@ -50,6 +54,15 @@ use crate::Router;
     )
 )]
 struct Document;
+
+struct TokenScheme;
+
+impl utoipa::Modify for TokenScheme {
+    fn modify(&self, document: &mut utoipa::openapi::OpenApi) {
+        let scheme = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+        document.components.get_or_insert_default().add_security_scheme("token", scheme);
+    }
+}
 
 pub fn router() -> Router {
     Router::new()

@@ -48,7 +48,8 @@ pub struct Connections {
 impl Connections {
     pub fn new(site: Arc<Site>, application: axum::Router, shutdown: CancellationToken) -> Self {
         // The other half is for the index, git and the files that are being sent.
-        let limit = (raise_file_limit(2 * MAX_CONNECTIONS) / 2).clamp(1, MAX_CONNECTIONS) as usize;
+        let open_files = srcdex_os::raise_file_limit(2 * MAX_CONNECTIONS);
+        let limit = (open_files / 2).clamp(1, MAX_CONNECTIONS) as usize;
         Connections {
             site,
             application,
@@ -156,20 +157,4 @@ impl Connections {
             self.reported.insert(message, Instant::now());
         }
     }
-}
-
-/// Raises the limit on open files towards `wanted`, and returns the new limit.
-#[cfg(unix)]
-fn raise_file_limit(wanted: u64) -> u64 {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    let limit = getrlimit(Resource::Nofile);
-    let Some(current) = limit.current else { return wanted };
-    let raised = wanted.min(limit.maximum.unwrap_or(wanted)).max(current);
-    let outcome = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), ..limit });
-    outcome.map_or(current, |()| raised)
-}
-
-#[cfg(not(unix))]
-fn raise_file_limit(wanted: u64) -> u64 {
-    wanted
 }

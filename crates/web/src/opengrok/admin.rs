@@ -11,7 +11,7 @@ use axum::routing::{MethodFilter, MethodRouter, on};
 use srcdex_api::host::{JobKind, JobState};
 
 use super::PathParams;
-use crate::access::{Credential, bearer};
+use crate::access::{Credential, sent_secret};
 use crate::view::run_blocking;
 use crate::{Error, Result, Site, View};
 
@@ -25,7 +25,7 @@ impl FromRequestParts<Arc<Site>> for Admin {
         let View { visitor, .. } = View::from_request_parts(parts, site).await?;
         let has_tokens = site.settings.admin_token.is_some()
             || visitor.policy.as_ref().is_some_and(|policy| policy.tokens.is_some());
-        Err(visitor.refusal(match (&visitor.credential, bearer(&parts.headers)) {
+        Err(visitor.refusal(match (&visitor.credential, sent_secret(&parts.headers)) {
             (Credential::AdminToken(_), _) => return Ok(Admin),
             _ if !has_tokens => {
                 "this needs an admin token, and the server has none; start it with \

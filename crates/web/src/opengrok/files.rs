@@ -33,7 +33,7 @@ pub async fn content(view: View, params: Params, headers: HeaderMap) -> Result<R
                     return Err(Error::new(StatusCode::NOT_ACCEPTABLE, message));
                 }
             };
-            let content = download::open(&view, service, path.at(None))?.response;
+            let content = download::open(&view, service, path.at(None), &headers)?.response;
             Ok(([(header::CONTENT_TYPE, media_type), (header::VARY, "accept")], content)
                 .into_response())
         })

@@ -11,11 +11,13 @@ mod system;
 
 use std::sync::Arc;
 
-use axum::extract::FromRequestParts;
+use axum::extract::{FromRequestParts, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::middleware::from_fn;
+use axum::middleware::{Next, from_fn};
+use axum::response::Response;
 use axum::routing::{MethodFilter, MethodRouter, any, get, post};
+use hyper::ext::ReasonPhrase;
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 use srcdex_api::ProjectPath;
@@ -24,6 +26,9 @@ use srcdex_api::host::JobKind;
 use crate::{Error, Params, Result, Router, Site, View};
 
 const CONFIGURE: &str = "set the server's flags or edit its srcdex.toml, and restart it";
+/// OpenGrok's tools write what they get here over the site's own file.
+const NO_XML: &str = "srcdex has no configuration.xml; edit its srcdex.toml, which `srcdex import-opengrok` makes, \
+    and add or update a project with POST projects or PUT projects/{name}/indexed";
 const NO_CACHE: &str = "srcdex keeps no such cache; PUT projects/{name}/indexed updates a project";
 const NO_PLUG_INS: &str = "srcdex has no plug-ins, and a change to [access] counts at once";
 const NO_SUGGESTER: &str = "suggestions come from the index itself, and need no building";
@@ -63,7 +68,7 @@ pub fn router() -> Router {
         .route("/suggest/init/{source}", replaced(NO_SUGGESTER))
         .route("/messages", post(messages::post).get(messages::list).delete(messages::remove))
         .route("/status/{job}", get(admin::poll).delete(admin::forget))
-        .route("/configuration", replaced(CONFIGURE).get(system::configuration))
+        .route("/configuration", replaced(NO_XML))
         .route("/configuration/{name}", replaced(CONFIGURE).get(system::setting))
         .route("/configuration/authorization/reload", replaced(NO_PLUG_INS))
         .route("/system/ping", get(async || ()))
@@ -76,6 +81,24 @@ pub fn router() -> Router {
         )
         .merge(for_other_origins)
         .fallback(crate::router::no_such_route)
+}
+
+/// OpenGrok's tools print the status line of a failure, and not its body. So this copies the
+/// advice there, for the failures that need the administrator to act.
+pub async fn advise_in_status_line(request: Request, next: Next) -> Response {
+    let is_rest_call = request.uri().path().starts_with("/api/v1/");
+    let mut response = next.run(request).await;
+    let needs_action = matches!(response.status().as_u16(), 401 | 403 | 409 | 501);
+    if is_rest_call
+        && needs_action
+        && let Some(error) = response.extensions().get::<Error>()
+    {
+        let plain = error.message.replace(|c: char| !matches!(c, ' '..='~'), "?");
+        if let Ok(reason) = ReasonPhrase::try_from(plain) {
+            response.extensions_mut().insert(reason);
+        }
+    }
+    response
 }
 
 /// A 501 for a call that srcdex lacks, with advice on what to use instead.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use axum::Json;
+use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 use srcdex_api::files::FolderRequest;
 use srcdex_api::history::System;
@@ -60,10 +61,14 @@ fn type_name(system: System) -> &'static str {
     }
 }
 
-/// The value of the property called `name`.
-pub(super) fn lookup(name: &str, properties: &[(&str, Value)]) -> Result<Json<Value>> {
+/// The value of the property called `name`. As in OpenGrok, a string has no quotes.
+pub(super) fn lookup(name: &str, properties: &[(&str, Value)]) -> Result<Response> {
+    let render = |(_, value): &(&str, Value)| match value {
+        Value::String(text) => text.clone().into_response(),
+        other => Json(other).into_response(),
+    };
     let property = properties.iter().find(|(key, _)| *key == name);
-    property.map(|(_, value)| Json(value.clone())).ok_or_else(|| {
+    property.map(render).ok_or_else(|| {
         let keys: Vec<_> = properties.iter().map(|(key, _)| *key).collect();
         Error::not_found(format!("there is no property `{name}`; there are {}", keys.join(", ")))
     })
@@ -72,7 +77,7 @@ pub(super) fn lookup(name: &str, properties: &[(&str, Value)]) -> Result<Json<Va
 pub async fn property(
     view: View,
     PathParams((project, name)): PathParams<(String, String)>,
-) -> Result<Json<Value>> {
+) -> Result<Response> {
     let has_history = !matches!(history_status(&view, &project).await?, HistoryStatus::Off);
     let properties = [
         ("name", json!(project)),
@@ -90,7 +95,7 @@ pub async fn repository_property(
     view: View,
     PathParams(name): PathParams<String>,
     params: Params,
-) -> Result<Json<Value>> {
+) -> Result<Response> {
     let folder = view.address(params.required("repository")?.as_bytes())?;
     let history = history_status(&view, &folder.project).await?;
     let repository =

@@ -1,14 +1,14 @@
 //! `system` and `configuration`
 
 use axum::Json;
-use axum::http::header;
-use axum::response::IntoResponse;
+use axum::http::StatusCode;
+use axum::response::Response;
 use serde_json::{Value, json};
 use srcdex_api::status::StatusRequest;
 
 use super::admin::Admin;
 use super::projects::{lookup, visible_projects};
-use super::search::escaped;
+
 use super::{JavaTime, PathParams};
 use crate::search::{DEFAULT_FILES, DEFAULT_ROWS};
 use crate::view::Workload;
@@ -45,24 +45,11 @@ pub async fn setting(
     _: Admin,
     view: View,
     PathParams(name): PathParams<String>,
-) -> Result<Json<Value>> {
-    lookup(&name, &settings(&view).await?)
-}
-
-/// As `java.beans.XMLEncoder` writes an object.
-pub async fn configuration(_: Admin, view: View) -> Result<impl IntoResponse> {
-    let mut xml =
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<java class=\"java.beans.XMLDecoder\">\n \
-        <object class=\"org.opengrok.indexer.configuration.Configuration\">\n"
-            .to_owned();
-    for (name, value) in settings(&view).await? {
-        let value = match value {
-            Value::String(text) => format!("<string>{}</string>", escaped(&text)),
-            Value::Bool(switch) => format!("<boolean>{switch}</boolean>"),
-            Value::Number(number) => format!("<int>{number}</int>"),
-            _ => continue,
-        };
-        xml += &format!("  <void property=\"{name}\">{value}</void>\n");
+) -> Result<Response> {
+    let settings = settings(&view).await?;
+    if settings.iter().any(|(key, value)| *key == name && value.is_null()) {
+        let advice = "the projects are not folders of one source root; list those that srcdex should pull with a `url`";
+        return Err(Error::new(StatusCode::CONFLICT, advice));
     }
-    Ok(([(header::CONTENT_TYPE, "application/xml")], xml + " </object>\n</java>\n"))
+    lookup(&name, &settings)
 }

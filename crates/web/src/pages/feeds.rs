@@ -104,6 +104,6 @@ fn xml(kind: &'static str, template: &impl Template) -> Result<Response> {
     let is_illegal =
         |c: char| c < ' ' && !"\t\n\r".contains(c) || matches!(c, '\u{fffe}' | '\u{ffff}');
     let text = template.render()?.replace(is_illegal, "\u{fffd}");
-    let varies = "x-forwarded-host, x-forwarded-proto";
+    let varies = "forwarded, x-forwarded-host, x-forwarded-port, x-forwarded-proto";
     Ok(([(header::CONTENT_TYPE, kind), (header::VARY, varies)], text).into_response())
 }

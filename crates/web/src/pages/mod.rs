@@ -40,7 +40,7 @@ mod sign_in;
 mod status;
 mod switch;
 mod tree;
-mod units;
+pub mod units;
 mod xref;
 
 use std::sync::Arc;

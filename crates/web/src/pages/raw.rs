@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use srcdex_api::Service;
 
 use super::PageRequest;
-use super::units::LocalTime;
+
 use crate::Result;
 use crate::address::encode;
 use crate::download::{self, Download};
@@ -48,8 +48,7 @@ pub fn attachment(name: &str, kind: &'static str, content: impl IntoResponse) ->
 
 pub fn raw(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let Download { mut response, is_utf8, modified } =
-        download::open(&request.view, service, request.place()?.file())?;
-    let modified = modified.map(|time| LocalTime::from_nanoseconds(time).http());
+        download::open(&request.view, service, request.place()?.file(), &request.headers)?;
     let modified = modified.and_then(|date| HeaderValue::try_from(date).ok());
     // An ETag takes precedence over a date, and the middleware checks that.
     let has_etag = request.headers.contains_key(header::IF_NONE_MATCH);

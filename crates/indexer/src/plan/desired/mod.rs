@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use srcdex_access::Policy;
 use srcdex_api::Failure;
+use srcdex_os::Canonical;
 
 use srcdex_paths::real_path;
 use srcdex_reader::Index;
@@ -137,15 +138,16 @@ impl<'a> Builder<'a> {
         self.add(project, None);
     }
 
-    fn add_listed(&mut self, ListedProject { name, origin, settings }: &'a ListedProject) {
+    fn add_listed(&mut self, ListedProject { name, origin, branch, settings }: &'a ListedProject) {
         let mut project = ProjectSource { name: name.clone(), listed: true, ..Default::default() };
         let request = &mut self.desired.request;
         match origin {
             configuration::Origin::Remote(url) => {
-                return self.add_mirror(project, remotes::Remote::at(url), Some(settings));
+                let remote = remotes::Remote::configured(url, branch.as_deref());
+                return self.add_mirror(project, remote, Some(settings));
             }
             configuration::Origin::Folder { path, line } => {
-                match path.read_dir().and_then(|_| path.canonicalize()) {
+                match path.read_dir().and_then(|_| path.canonical()) {
                     Ok(root) => project.root = root,
                     Err(cause) => {
                         let file = self.file.display();

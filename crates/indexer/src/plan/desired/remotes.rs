@@ -26,9 +26,14 @@ pub(super) struct Remote<'a> {
     version: &'a str,
     head: Option<&'a str>,
     is_manifest: bool,
+    is_from_user: bool,
 }
 
 impl Remote<'_> {
+    /// That of a `[[projects]]` table.
+    pub fn configured<'a>(url: &'a str, branch: Option<&'a str>) -> Remote<'a> {
+        Remote { url, head: branch, is_from_user: true, ..Remote::default() }
+    }
     pub fn at(url: &str) -> Remote<'_> {
         Remote { url, ..Remote::default() }
     }
@@ -73,6 +78,7 @@ impl<'a> Builder<'a> {
             url: remote.url.to_owned(),
             head: remote.head.map(str::to_owned),
             is_manifest: remote.is_manifest,
+            is_from_user: remote.is_from_user || remote.is_manifest,
             submodules,
             refresh: setting(|table| table.refresh).unwrap_or(DEFAULT_REFRESH),
             timeout: setting(|table| table.timeout).unwrap_or(DEFAULT_TIMEOUT),
