@@ -35,6 +35,10 @@ pub struct Arguments {
     #[arg(long, global = true, env = "SRCDEX_TOKEN_FILE", hide_env_values = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     token_file: Option<OsString>,
 
+    /// Let a cluster answer without the shards that it cannot reach; the answer says which
+    #[arg(long, global = true)]
+    partial: bool,
+
     /// Only read the index, and do not look for files that have changed since it was updated
     #[arg(long, global = true, env = "SRCDEX_NO_UPDATE", hide_env_values = true, value_parser = FalseyValueParser::new())]
     no_update: bool,
@@ -49,6 +53,7 @@ pub struct Backend {
     pub location: Location,
     pub server_url: Option<String>,
     token: Option<String>,
+    allows_partial: bool,
     /// None if the index is only read.
     pub freshness: Option<Freshness>,
     /// Set once it is open.
@@ -91,6 +96,7 @@ impl Backend {
             location: Location::new(index)?,
             server_url: url,
             token,
+            allows_partial: arguments.partial,
             freshness,
             service: Arc::default(),
         })
@@ -101,12 +107,24 @@ impl Backend {
         let mut location = Location::new(None)?;
         location.current = current;
         let service = Arc::new(service.into());
-        Ok(Backend { location, server_url: None, token: None, freshness: None, service })
+        Ok(Backend {
+            location,
+            server_url: None,
+            token: None,
+            allows_partial: false,
+            freshness: None,
+            service,
+        })
     }
 
     fn remote(&self) -> Result<Option<Client>> {
         let Some(url) = &self.server_url else { return Ok(None) };
-        Ok(Some(Client::of_server(url, self.token.as_deref(), &self.location.current)?))
+        Ok(Some(Client::of_server(
+            url,
+            self.token.as_deref(),
+            &self.location.current,
+            self.allows_partial,
+        )?))
     }
 
     /// The service, as seen from the current folder. `hint` is a path that helps to find the index.

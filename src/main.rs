@@ -23,8 +23,8 @@ use crate::commands::navigation::{
     TargetArguments, builds, calls, definitions, hierarchy, paths, references, trace,
 };
 use crate::commands::{
-    Outcome, blame, diff, grep, import, index, lines, lsp, manual, mcp, outline, search, serve,
-    show, status, token, verify, watcher,
+    Outcome, blame, cluster, diff, grep, import, index, lines, lsp, manual, mcp, outline, search,
+    serve, show, status, token, verify, watcher,
 };
 use crate::output::warn;
 
@@ -84,7 +84,9 @@ enum Command {
     /// Serve tools to a coding agent, on standard input and output
     Mcp(mcp::Arguments),
     /// Make, list and revoke the tokens of a server's APIs
-    Token(token::Arguments),
+    Token(Box<token::Arguments>),
+    /// Set up a cluster of machines, move an index into it, and look at its shards
+    Cluster(Box<cluster::Arguments>),
     /// Show what the index holds, and what it skipped
     Status(status::Arguments),
     /// End the watcher that keeps the index current; the next query starts another
@@ -106,7 +108,7 @@ enum Command {
 
 fn run(Arguments { backend, command }: Arguments, matches: &ArgMatches) -> anyhow::Result<Outcome> {
     use Command::*;
-    if matches!(command, Serve(_) | Index(_) | Lsp(_) | Mcp(_)) {
+    if matches!(command, Serve(_) | Index(_) | Lsp(_) | Mcp(_) | Cluster(_)) {
         log::start().context("cannot read SRCDEX_LOG")?;
     }
     let is_local = matches!(
@@ -114,6 +116,7 @@ fn run(Arguments { backend, command }: Arguments, matches: &ArgMatches) -> anyho
         Serve(_)
             | Index(_)
             | Token(_)
+            | Cluster(_)
             | Stop
             | Watcher
             | Verify
@@ -144,7 +147,8 @@ fn run(Arguments { backend, command }: Arguments, matches: &ArgMatches) -> anyho
         Show(arguments) => show::run(backend, &arguments),
         Diff(arguments) => diff::run(backend, &arguments),
         Mcp(arguments) => mcp::run(backend, arguments),
-        Token(arguments) => token::run(arguments),
+        Token(arguments) => token::run(*arguments),
+        Cluster(arguments) => cluster::run(&backend.location, *arguments),
         Status(arguments) => status::run(backend, &arguments),
         Stop => watcher::stop(&backend.location),
         Watcher => watcher::run(&backend.location),

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use srcdex_access::{AccessMode, Guard, GuardSettings};
+use srcdex_access::{AccessMode, Guard, GuardSettings, SharedRecords};
+use srcdex_cluster::Front;
 use srcdex_indexer::configuration;
 use srcdex_paths::real_path;
 use srcdex_reader::Index;
@@ -14,12 +16,19 @@ use srcdex_web::AccessLog;
 
 use crate::output::warn;
 
-/// A guard that enforces the access rules in `file` on the index in `directory`.
-pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<Guard> {
+/// A guard that enforces the access rules in `file` on the index in `directory`, or on the cluster
+/// that has the `shared` records.
+pub fn guard(
+    file: Option<&Path>,
+    directory: &Path,
+    is_public: bool,
+    shared: Option<Arc<dyn SharedRecords>>,
+) -> Result<Guard> {
     let guard = Guard::new(GuardSettings {
         file: file.map(Path::to_owned),
         directory: directory.to_owned(),
         is_public,
+        shared,
         parse: |file, bytes| {
             configuration::access_in(file, bytes).map_err(|error| format!("{error:#}"))
         },
@@ -33,7 +42,7 @@ pub fn guard(file: Option<&Path>, directory: &Path, is_public: bool) -> Result<G
         (true, true) => {
             bail!("--public contradicts [access]; give a rule anonymous = true instead")
         }
-        (false, false) => require_no_rules_elsewhere(directory, file.is_some())?,
+        (false, false) => require_no_rules_elsewhere(&guard, directory, file.is_some())?,
         _ => {}
     }
     Ok(guard)
@@ -47,6 +56,19 @@ pub fn webhooks(
     Box::new(move |header, body| match &file {
         Some(file) => srcdex_indexer::forges::receive_webhook(file, &directory, header, body),
         None => Ok(false),
+    })
+}
+
+/// The same for a cluster, whose indexers get them as jobs.
+pub fn cluster_webhooks(file: Option<PathBuf>, front: Arc<Front>) -> srcdex_web::WebhookReceiver {
+    Box::new(move |header, body| {
+        let Some(file) = &file else { return Ok(false) };
+        let deliveries = srcdex_indexer::forges::read_webhook(file, header, body)?;
+        deliveries
+            .iter()
+            .try_for_each(|delivery| front.take_webhook(delivery))
+            .map_err(|error| format!("{error:#}"))?;
+        Ok(!deliveries.is_empty())
     })
 }
 
@@ -92,7 +114,7 @@ pub fn keep_secrets_out(
 }
 
 /// A forgotten `--config`, or a file that has vanished, must not open an index up.
-fn require_no_rules_elsewhere(directory: &Path, has_file: bool) -> Result<()> {
+fn require_no_rules_elsewhere(guard: &Guard, directory: &Path, has_file: bool) -> Result<()> {
     let files = srcdex_indexer::indexed_projects(directory)
         .into_iter()
         .map(|project| project.configuration);
@@ -109,7 +131,7 @@ fn require_no_rules_elsewhere(directory: &Path, has_file: bool) -> Result<()> {
             "this index was made with {name}, which has [access]; {advice}"
         );
     }
-    ensure!(!srcdex_store::is_protected(directory), "this index has had access rules; {advice}");
+    ensure!(!guard.is_protected(), "this index has had access rules; {advice}");
     Ok(())
 }
 

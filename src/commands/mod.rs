@@ -2,6 +2,7 @@
 
 mod access;
 pub mod blame;
+pub mod cluster;
 pub mod diff;
 pub mod grep;
 mod history;
@@ -15,6 +16,7 @@ pub mod mcp;
 pub mod navigation;
 pub mod outline;
 mod progress;
+mod roles;
 pub mod search;
 pub mod serve;
 pub mod show;

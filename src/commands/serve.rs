@@ -6,15 +6,22 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use srcdex_access::Guard;
+use srcdex_api::Host;
+use srcdex_cluster::{Cluster, Front};
 use srcdex_indexer::{Indexing, Location, Plan, configuration};
 use srcdex_service::{Indexer, Local, LocalHost};
-use srcdex_web::{AdminToken, AllowedOrigin, Base, HostName, Server, Settings};
+use srcdex_web::{AdminToken, AllowedOrigin, Base, HostName, Server, Settings, WebhookReceiver};
+
+use super::roles::{Role, Roles};
 
 use super::supervised::REPORTER;
 use super::{Outcome, access};
 use crate::output::eprint_line;
 
 const TOKEN_VARIABLE: &str = "SRCDEX_ADMIN_TOKEN";
+/// A front's searches wait for other machines, so more can run than it has cores.
+const FRONT_SEARCHES: NonZero<usize> = NonZero::new(64).unwrap();
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -43,7 +50,7 @@ pub struct Arguments {
     /// How long a request may wait and run, and a connection may be silent
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = configuration::duration)]
     timeout: Duration,
-    /// The most searches to run at once [default: two for each core]
+    /// The most searches to run at once [default: two for each core; 64 on a cluster's front]
     #[arg(long, value_name = "N")]
     searches: Option<NonZero<u16>>,
     /// A file with the token that calls which change something need [env: SRCDEX_ADMIN_TOKEN]
@@ -57,6 +64,19 @@ pub struct Arguments {
     host: Vec<HostName>,
     #[command(flatten)]
     indexing: Indexing,
+    #[command(flatten)]
+    roles: Roles,
+}
+
+/// What a server answers from.
+struct Source {
+    host: Arc<dyn Host>,
+    guard: Guard,
+    /// Where its accounts and the forges' lists are.
+    directory: PathBuf,
+    webhooks: WebhookReceiver,
+    /// The default for `--searches`.
+    searches: NonZero<usize>,
 }
 
 pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
@@ -65,11 +85,52 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
         log_file.chain(&arguments.admin_token_file).cloned().collect();
     arguments.indexing.watch = !arguments.no_watch;
     let admin_token = admin_token(arguments.admin_token_file.as_deref())?;
-    let secret_files = arguments.indexing.secret_files.clone();
     let named_file = arguments.indexing.named_file().map(|file| location.current.join(file));
+    if arguments.roles.is_empty() {
+        serve_index(location, &arguments, named_file, admin_token)?;
+        return Ok(Outcome::Found);
+    }
+    let (cluster, searcher) = arguments.roles.start(&arguments.indexing)?;
+    if arguments.roles.has(Role::Front) {
+        serve_cluster(&cluster, &arguments, named_file, admin_token)?;
+    } else {
+        cluster.wait_for_signal()?;
+    }
+    searcher.into_iter().for_each(|searcher| searcher.stop());
+    Ok(Outcome::Found)
+}
+
+fn serve_cluster(
+    cluster: &Cluster,
+    arguments: &Arguments,
+    file: Option<PathBuf>,
+    admin_token: Option<AdminToken>,
+) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let directory = scratch.path().to_owned();
+    let front = Front::start(cluster, arguments.timeout, &srcdex_store::forges_folder(&directory))?;
+    let guard =
+        access::guard(file.as_deref(), &directory, arguments.public, Some(cluster.records()))?;
+    let webhooks = access::cluster_webhooks(file, Arc::clone(&front));
+    Ok(listen(
+        arguments,
+        Source { host: front, guard, directory, webhooks, searches: FRONT_SEARCHES },
+        admin_token,
+    )?
+    .run()?)
+}
+
+fn serve_index(
+    location: &Location,
+    arguments: &Arguments,
+    named_file: Option<PathBuf>,
+    admin_token: Option<AdminToken>,
+) -> Result<()> {
+    let secret_files = arguments.indexing.secret_files.clone();
     let folder = arguments.indexing.folder.clone();
-    let plan =
-        (!arguments.no_index).then(|| Plan::new(location, arguments.indexing)).transpose()?;
+    let plan = (!arguments.no_index)
+        .then(|| Plan::new(location, arguments.indexing.clone()))
+        .transpose()?;
     let first = plan.as_ref().map(Plan::first_request).transpose()?;
     let directory = match &plan {
         Some(plan) => plan.directory.clone(),
@@ -79,7 +140,7 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
         Local::open(&directory)?;
     }
     let file = named_file.or_else(|| plan.as_ref()?.configuration().map(Path::to_owned));
-    let guard = access::guard(file.as_deref(), &directory, arguments.public)?;
+    let guard = access::guard(file.as_deref(), &directory, arguments.public, None)?;
     if plan.is_none() {
         access::keep_secrets_out(&directory, secret_files, file.as_deref())?;
         access::warn_of_unused_rules(&guard, &directory);
@@ -91,36 +152,52 @@ pub fn run(location: &Location, mut arguments: Arguments) -> Result<Outcome> {
         None => LocalHost::reading(move || Ok(served.clone())),
     };
     let cores = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
-    let prefix = arguments.prefix.unwrap_or_default();
-    let settings = Settings {
+    let source = Source {
         host: Arc::new(host),
-        prefix: prefix.clone(),
-        deadline: arguments.timeout,
-        searches: arguments.searches.map_or(cores.saturating_add(cores.get()), NonZero::from),
         guard,
-        accounts: directory.join(srcdex_store::ACCOUNTS),
-        forge_listings: srcdex_store::forges_folder(&directory),
         webhooks: access::webhooks(file, directory.clone()),
-        is_public: arguments.public,
-        needs_secret: arguments.secret_link,
-        access_log: arguments.access_log.as_deref().map(access::log).transpose()?,
-        admin_token,
-        cors: arguments.cors,
-        hosts: arguments.host,
+        directory: directory.clone(),
+        searches: cores.saturating_add(cores.get()),
     };
-    let server = Server::bind(&arguments.listen, settings).with_context(|| {
-        format!("cannot listen on {} (--listen names another address)", arguments.listen)
-    })?;
-    let address = server.address()?;
-    eprint_line(format!("listening on http://{address}{prefix}/{}", server.secret_query()));
+    let server = listen(arguments, source, admin_token)?;
     if let Some(indexer) = indexer {
         if !srcdex_store::holds_index(&directory) {
             tracing::info!("building the index in {}", directory.display());
         }
         indexer.start(first).context("cannot start the indexer")?;
     }
-    server.run()?;
-    Ok(Outcome::Found)
+    Ok(server.run()?)
+}
+
+fn listen(
+    arguments: &Arguments,
+    source: Source,
+    admin_token: Option<AdminToken>,
+) -> Result<Server> {
+    let Source { host, guard, directory, webhooks, searches } = source;
+    let prefix = arguments.prefix.clone().unwrap_or_default();
+    let settings = Settings {
+        host,
+        prefix: prefix.clone(),
+        deadline: arguments.timeout,
+        searches: arguments.searches.map_or(searches, NonZero::from),
+        guard,
+        accounts: directory.join(srcdex_store::ACCOUNTS),
+        forge_listings: srcdex_store::forges_folder(&directory),
+        webhooks,
+        is_public: arguments.public,
+        needs_secret: arguments.secret_link,
+        access_log: arguments.access_log.as_deref().map(access::log).transpose()?,
+        admin_token,
+        cors: arguments.cors.clone(),
+        hosts: arguments.host.clone(),
+    };
+    let server = Server::bind(&arguments.listen, settings).with_context(|| {
+        format!("cannot listen on {} (--listen names another address)", arguments.listen)
+    })?;
+    let address = server.address()?;
+    eprint_line(format!("listening on http://{address}{prefix}/{}", server.secret_query()));
+    Ok(server)
 }
 
 /// There is no flag for the token itself, since any user can read a command line.

@@ -1,12 +1,13 @@
 //! `srcdex token`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use jiff::Timestamp;
 use srcdex_access::Identity;
-use srcdex_access::tokens::{self, Token};
+use srcdex_access::tokens::{Token, TokenStore};
+use srcdex_cluster::Connection;
 use srcdex_indexer::configuration::{self, suggestion};
 
 use super::Outcome;
@@ -58,6 +59,8 @@ struct ConfigArgument {
     /// The configuration file, whose [access] names the file of tokens
     #[arg(long, value_name = "FILE")]
     config: PathBuf,
+    #[command(flatten)]
+    cluster: Connection,
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
@@ -69,13 +72,18 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 }
 
 impl ConfigArgument {
-    fn tokens(&self) -> Result<PathBuf> {
+    fn tokens(&self) -> Result<TokenStore> {
         let name = self.config.display();
         let file =
             std::path::absolute(&self.config).with_context(|| format!("cannot read {name}"))?;
         let tokens = configuration::read(&file)?.access.and_then(|policy| policy.tokens);
-        tokens.with_context(|| {
+        let file = tokens.with_context(|| {
             format!("{name} names no file of tokens; write tokens = \"FILE\" below [access]")
+        })?;
+        Ok(if self.cluster.is_given() {
+            TokenStore::Shared(self.cluster.connect()?.records())
+        } else {
+            TokenStore::File(file)
         })
     }
 }
@@ -95,7 +103,7 @@ fn create(
     if let Some(padded) = user.iter().chain(&group).find(|name| name.trim() != *name) {
         bail!("{padded:?} has a space at its end or start; did you mean `{}`?", padded.trim());
     }
-    let file = configured.tokens()?;
+    let store = configured.tokens()?;
     let (mut token, secret) =
         Token::new(name, admin, Identity { user, groups: group, forge_user: None })
             .map_err(Error::msg)?;
@@ -108,14 +116,14 @@ fn create(
         tokens.push(token);
         Ok(())
     };
-    tokens::edit(&file, add).map_err(Error::msg)?;
+    store.edit(add).map_err(Error::msg)?;
     print(format!("{secret}\n"))?;
     warn("only its hash is kept, so it cannot be shown again");
     Ok(Outcome::Found)
 }
 
-fn list(file: &Path) -> Result<Outcome> {
-    let tokens = tokens::list(file).map_err(Error::msg)?;
+fn list(store: &TokenStore) -> Result<Outcome> {
+    let tokens = store.list().map_err(Error::msg)?;
     print(tokens.iter().map(format_token).collect::<String>())?;
     Ok(Outcome::found_if(!tokens.is_empty()))
 }
@@ -131,7 +139,7 @@ fn format_token(token: &Token) -> String {
     words.join("\t") + "\n"
 }
 
-fn revoke(file: &Path, name: &str) -> Result<Outcome> {
+fn revoke(store: &TokenStore, name: &str) -> Result<Outcome> {
     let remove = |tokens: &mut Vec<Token>| {
         if tokens.extract_if(.., |token| token.name == name).count() > 0 {
             return Ok(());
@@ -139,6 +147,6 @@ fn revoke(file: &Path, name: &str) -> Result<Outcome> {
         let advice = suggestion(name, tokens.iter().map(|token| &*token.name));
         Err(format!("no token is called `{name}`{advice}"))
     };
-    tokens::edit(file, remove).map_err(Error::msg)?;
+    store.edit(remove).map_err(Error::msg)?;
     Ok(Outcome::Found)
 }

@@ -311,7 +311,7 @@ fn a_server_that_cannot_answer_gets_a_clear_error() {
     assert_fails(ask_mock("HTTP/1.1 200 OK\r\n\r\n<html>"), "it is no srcdex");
     assert_fails(ask_mock("HTTP/1.1 302 Found\r\nlocation: /login\r\n\r\n"), "redirects to /login");
     assert_fails(ask_mock("HTTP/1.1 502 Bad Gateway\r\n\r\n"), "cannot answer: 502 Bad Gateway");
-    assert_fails(ask_mock("HTTP/1.1 200 OK\r\nsrcdex-protocol: 6\r\n\r\n"), "is incomplete");
+    assert_fails(ask_mock("HTTP/1.1 200 OK\r\nsrcdex-protocol: 7\r\n\r\n"), "is incomplete");
 
     let tree = Tree::new(&[("a", "")]);
     let ask = |url: &str| run(tree.command(&["search", "x", "--server", url]));

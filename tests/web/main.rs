@@ -5,6 +5,7 @@ mod admin;
 mod api;
 mod cases;
 mod client;
+mod cluster;
 mod completion;
 mod harness;
 mod limits;

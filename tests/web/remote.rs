@@ -15,7 +15,7 @@ use crate::serving::{endless_query, metric};
 
 impl Server {
     pub fn remote(&self, token: Option<&str>) -> Client {
-        Client::of_server(&self.url(""), token, self.tree.scratch.path()).unwrap()
+        Client::of_server(&self.url(""), token, self.tree.scratch.path(), false).unwrap()
     }
 }
 

@@ -20,7 +20,15 @@ impl<T: Clone> CachedFile<T> {
     }
 
     pub fn get(&self, path: &Path, parse: impl FnOnce(Result<&[u8], &io::Error>) -> T) -> T {
-        let read = std::fs::read(path);
+        self.parsed(std::fs::read(path), parse)
+    }
+
+    /// The same, for what was read elsewhere.
+    pub fn parsed(
+        &self,
+        read: io::Result<Vec<u8>>,
+        parse: impl FnOnce(Result<&[u8], &io::Error>) -> T,
+    ) -> T {
         let mut cached = self.0.lock();
         if let Some(Entry { content, parsed }) = &*cached
             && content.as_ref().map_err(|kind| *kind) == read.as_ref().map_err(io::Error::kind)

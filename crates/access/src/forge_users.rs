@@ -11,7 +11,7 @@ use srcdex_api::host::Source;
 use srcdex_forge::{Error as ForgeError, Listing, Site};
 
 use crate::oidc::{Oidc, Provider, Tokens};
-use crate::{Result, random, write_private};
+use crate::{Result, SharedRecords, random, write_private};
 
 /// After a failure, the forge is left alone for this long.
 const RETRY: Duration = Duration::from_secs(2);
@@ -43,6 +43,8 @@ pub enum PermissionError {
 pub struct ForgeUsers {
     folder: PathBuf,
     listings: PathBuf,
+    /// In a cluster, it takes the place of `folder`.
+    shared: Option<Arc<dyn SharedRecords>>,
     /// By the key of a user.
     users: Mutex<HashMap<String, Arc<User>>>,
 }
@@ -78,8 +80,12 @@ impl Answer {
 
 impl ForgeUsers {
     /// It keeps its files in `folder`, and finds the forge's repositories in `listings`.
-    pub fn new(folder: PathBuf, listings: PathBuf) -> ForgeUsers {
-        ForgeUsers { folder, listings, users: Mutex::default() }
+    pub fn new(
+        folder: PathBuf,
+        listings: PathBuf,
+        shared: Option<Arc<dyn SharedRecords>>,
+    ) -> ForgeUsers {
+        ForgeUsers { folder, listings, shared, users: Mutex::default() }
     }
 
     fn user(&self, key: &str) -> Arc<User> {
@@ -167,14 +173,27 @@ impl ForgeUsers {
         key: &str,
     ) -> srcdex_forge::Result<HashSet<u64>> {
         let is_of_this_forge = key.starts_with(&forge.site.key());
-        let tokens = self.load(settings, key).filter(|_| is_of_this_forge);
+        let tokens =
+            self.load(settings, key).map_err(ForgeError::Other)?.filter(|_| is_of_this_forge);
         let tokens =
             tokens.ok_or_else(|| ForgeError::Unauthorized("their token is not stored".into()))?;
         match (forge.site.readable(&tokens.access_token), &tokens.refresh_token) {
             (Err(ForgeError::Unauthorized(_)), Some(refresh_token)) => {
-                let tokens = Provider::of_forge(&forge.site).refresh(settings, refresh_token)?;
-                self.store(settings, key, &tokens).map_err(ForgeError::Other)?;
-                forge.site.readable(&tokens.access_token)
+                let renewed = match Provider::of_forge(&forge.site).refresh(settings, refresh_token)
+                {
+                    Ok(renewed) => self
+                        .store(settings, key, &renewed)
+                        .map(|()| renewed)
+                        .map_err(ForgeError::Other)?,
+                    // Another front may just have used the refresh token.
+                    Err(error) => {
+                        let stored = self.load(settings, key).map_err(ForgeError::Other)?;
+                        stored
+                            .filter(|stored| stored.access_token != tokens.access_token)
+                            .ok_or(error)?
+                    }
+                };
+                forge.site.readable(&renewed.access_token)
             }
             (outcome, _) => outcome,
         }
@@ -190,22 +209,33 @@ impl ForgeUsers {
             &mut bytes,
         );
         sealed.map_err(|_| "a token cannot be encrypted")?;
-        write_private(&self.file(key), &[&nonce[..], &bytes].concat())
+        let content = [&nonce[..], &bytes].concat();
+        match &self.shared {
+            Some(shared) => shared.write(&format!("forge/{}", name_of(key)), &content),
+            None => write_private(&self.folder.join(name_of(key)), &content),
+        }
     }
 
-    fn load(&self, settings: &Oidc, key: &str) -> Option<Tokens> {
-        let mut bytes = std::fs::read(self.file(key)).ok()?;
-        let (nonce, sealed) = bytes.split_first_chunk_mut::<NONCE_LEN>()?;
-        let nonce = Nonce::assume_unique_for_key(*nonce);
-        serde_json::from_slice(
-            cipher(settings).ok()?.open_in_place(nonce, Aad::from(key), sealed).ok()?,
-        )
-        .ok()
+    fn load(&self, settings: &Oidc, key: &str) -> Result<Option<Tokens>> {
+        let content = match &self.shared {
+            Some(shared) => {
+                shared.read(&format!("forge/{}", name_of(key)))?.map(|bytes| bytes.to_vec())
+            }
+            None => std::fs::read(self.folder.join(name_of(key))).ok(),
+        };
+        Ok(content.and_then(|mut bytes| {
+            let (nonce, sealed) = bytes.split_first_chunk_mut::<NONCE_LEN>()?;
+            let nonce = Nonce::assume_unique_for_key(*nonce);
+            serde_json::from_slice(
+                cipher(settings).ok()?.open_in_place(nonce, Aad::from(key), sealed).ok()?,
+            )
+            .ok()
+        }))
     }
+}
 
-    fn file(&self, key: &str) -> PathBuf {
-        self.folder.join(blake3::hash(key.as_bytes()).to_string())
-    }
+fn name_of(key: &str) -> String {
+    blake3::hash(key.as_bytes()).to_string()
 }
 
 fn cipher(settings: &Oidc) -> Result<LessSafeKey> {

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use crate::cached_file::CachedFile;
-use crate::tokens::{self, Token};
-use crate::{Policy, Result};
+use crate::shared::TOKENS_RECORD;
+use crate::tokens::{self, Token, TokenStore};
+use crate::{PROTECTED_RECORD, Policy, Result, SharedRecords};
 
 /// Reads the policy in a configuration file's bytes, if it has one.
 type Parser = fn(&Path, &[u8]) -> Result<Option<Policy>>;
@@ -37,6 +38,8 @@ pub struct GuardSettings {
     pub is_protected: fn(&Path) -> bool,
     /// Sets that mark.
     pub mark_protected: fn(&Path) -> Result<()>,
+    /// In a cluster, where that mark, sessions and further tokens are.
+    pub shared: Option<Arc<dyn SharedRecords>>,
 }
 
 /// Gives the current rules and tokens, from a configuration file and the token file that it names.
@@ -46,6 +49,7 @@ pub struct Guard {
     has_reported_protection: AtomicBool,
     mode: CachedFile<AccessMode>,
     tokens: CachedFile<Result<Arc<[Token]>>>,
+    shared_tokens: CachedFile<Result<Arc<[Token]>>>,
 }
 
 impl Guard {
@@ -66,12 +70,39 @@ impl Guard {
             has_reported_protection: false.into(),
             mode: CachedFile::new(),
             tokens: CachedFile::new(),
+            shared_tokens: CachedFile::new(),
         })
     }
 
     /// Whether there are rules, or were at any time since the start.
     pub fn has_rules(&self) -> bool {
         self.had_rules.load(SeqCst)
+    }
+
+    /// What the fronts share, if this is one of a cluster's.
+    pub fn shared(&self) -> Option<&Arc<dyn SharedRecords>> {
+        self.settings.shared.as_ref()
+    }
+
+    /// Where the tokens go that users make, if the policy has tokens.
+    pub fn token_store(&self, policy: &Policy) -> Option<TokenStore> {
+        let file = policy.tokens.clone()?;
+        Some(self.shared().cloned().map_or(TokenStore::File(file), TokenStore::Shared))
+    }
+
+    /// True too if that cannot be known.
+    pub fn is_protected(&self) -> bool {
+        match self.shared() {
+            Some(shared) => !matches!(shared.read(PROTECTED_RECORD), Ok(None)),
+            None => (self.settings.is_protected)(&self.settings.directory),
+        }
+    }
+
+    fn mark_protected(&self) -> Result<()> {
+        match self.shared() {
+            Some(shared) => shared.write(PROTECTED_RECORD, b""),
+            None => (self.settings.mark_protected)(&self.settings.directory),
+        }
     }
 
     /// Who may read now.
@@ -81,8 +112,7 @@ impl Guard {
             None => AccessMode::Open,
         };
         // Another process may give the index rules while this one serves it.
-        let GuardSettings { is_public, is_protected, directory, .. } = &self.settings;
-        if matches!(mode, AccessMode::Open) && !is_public && is_protected(directory) {
+        if matches!(mode, AccessMode::Open) && !self.settings.is_public && self.is_protected() {
             if !self.has_reported_protection.swap(true, SeqCst) {
                 tracing::warn!(
                     "nobody is let in: the index has access rules, and this server has none",
@@ -98,7 +128,7 @@ impl Guard {
         let problem = match readable.and_then(|bytes| (self.settings.parse)(file, bytes)) {
             Ok(Some(policy)) => {
                 self.had_rules.store(true, SeqCst);
-                if let Err(error) = (self.settings.mark_protected)(&self.settings.directory) {
+                if let Err(error) = self.mark_protected() {
                     tracing::warn!("the index cannot remember that it has rules: {error}");
                 }
                 return AccessMode::Restricted(Arc::new(policy));
@@ -119,12 +149,20 @@ impl Guard {
     /// The token whose secret is `text`, unless it is revoked or has expired.
     pub fn token(&self, policy: &Policy, text: &str) -> Result<Option<Token>> {
         let Some(file) = &policy.tokens else { return Ok(None) };
-        let tokens = self.tokens.get(file, |bytes| {
+        let parse = |file: &Path, bytes: std::result::Result<&[u8], &io::Error>| {
             let parsed = tokens::parse(file, bytes).map(Arc::from);
             parsed.inspect_err(|error| tracing::warn!("no token works: {error}"))
-        })?;
+        };
         let hash = blake3::hash(text.as_bytes());
-        Ok(tokens.iter().find(|token| token.has_hash(&hash) && !token.has_expired()).cloned())
+        let find_in = |tokens: Arc<[Token]>| {
+            tokens.iter().find(|token| token.has_hash(&hash) && !token.has_expired()).cloned()
+        };
+        let in_file = find_in(self.tokens.get(file, |bytes| parse(file, bytes))?);
+        let (None, Some(shared)) = (&in_file, self.shared()) else { return Ok(in_file) };
+        let record = shared.read(TOKENS_RECORD)?.unwrap_or_default();
+        self.shared_tokens
+            .parsed(Ok(record.to_vec()), |bytes| parse(Path::new(TOKENS_RECORD), bytes))
+            .map(find_in)
     }
 }
 

@@ -11,6 +11,7 @@ mod owner;
 mod policy;
 mod proxy;
 mod sessions;
+mod shared;
 pub mod tokens;
 
 pub use forge_users::{ForgeAccess, ForgeUsers, PermissionError};
@@ -19,12 +20,13 @@ pub use owner::Owner;
 pub use policy::{EVERY_PROJECT, Identity, Policy, Rule};
 pub use proxy::{Network, Proxy};
 pub use sessions::Sessions;
+pub use shared::{Change, PROTECTED_RECORD, SIGN_IN_KEY_RECORD, SharedRecords};
 
 /// An error is a message, which never holds a secret.
 pub type Result<T> = std::result::Result<T, String>;
 
 /// 256 bits that nobody can guess.
-fn random() -> Result<[u8; 32]> {
+pub fn random() -> Result<[u8; 32]> {
     let bytes = ring::rand::generate(&ring::rand::SystemRandom::new());
     bytes.map(ring::rand::Random::expose).map_err(|_| "the system gives no random bytes".into())
 }

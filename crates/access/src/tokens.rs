@@ -4,6 +4,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,8 @@ use srcdex_os::Canonical;
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::guard::unreadable;
-use crate::{Identity, Result};
+use crate::shared::TOKENS_RECORD;
+use crate::{Identity, Result, SharedRecords};
 
 /// The start of every secret. It sets them apart from a proxy's tokens, and lets scanners find them.
 pub const PREFIX: &str = "srcdex_";
@@ -71,8 +73,47 @@ impl Token {
     }
 }
 
+/// Where tokens are kept.
+pub enum TokenStore {
+    /// On one machine.
+    File(PathBuf),
+    /// In a cluster.
+    Shared(Arc<dyn SharedRecords>),
+}
+
+impl TokenStore {
+    /// All its tokens.
+    pub fn list(&self) -> Result<Vec<Token>> {
+        match self {
+            TokenStore::File(file) => list(file),
+            TokenStore::Shared(shared) => parse(
+                Path::new(TOKENS_RECORD),
+                Ok(&shared.read(TOKENS_RECORD)?.unwrap_or_default()),
+            ),
+        }
+    }
+
+    /// Applies `change` atomically, so that a revoked token cannot come back.
+    pub fn edit(&self, change: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> Result<()> {
+        let shared = match self {
+            TokenStore::File(file) => return edit(file, change),
+            TokenStore::Shared(shared) => shared,
+        };
+        let rewrite = |content: Option<&[u8]>| {
+            let mut tokens = parse(Path::new(TOKENS_RECORD), Ok(content.unwrap_or_default()))?;
+            change(&mut tokens)?;
+            to_lines(&tokens).map(String::into_bytes).map_err(|error| error.to_string())
+        };
+        shared.change(TOKENS_RECORD, Box::new(rewrite))
+    }
+}
+
+fn to_lines(tokens: &[Token]) -> serde_json::Result<String> {
+    tokens.iter().map(|token| Ok(serde_json::to_string(token)? + "\n")).collect()
+}
+
 /// The tokens in `file`. There are none if it is missing.
-pub fn list(file: &Path) -> Result<Vec<Token>> {
+pub(crate) fn list(file: &Path) -> Result<Vec<Token>> {
     parse(file, fs::read(file).as_deref())
 }
 
@@ -93,9 +134,8 @@ pub(crate) fn parse(
     lines.filter(|(line, _)| !line.trim_ascii().is_empty()).map(token).collect()
 }
 
-/// Applies `change` to the tokens in `file`, and replaces it atomically. A lock serialises
-/// concurrent edits, so that a revoked token cannot come back.
-pub fn edit(file: &Path, change: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> Result<()> {
+/// Replaces `file` atomically. A lock serialises concurrent edits.
+fn edit(file: &Path, change: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> Result<()> {
     let failed = |error: io::Error| format!("cannot write {}: {error}", file.display());
     let file = &file.canonical().unwrap_or_else(|_| file.to_owned());
     let folder = file.parent().unwrap_or(file);
@@ -110,9 +150,7 @@ pub fn edit(file: &Path, change: impl FnOnce(&mut Vec<Token>) -> Result<()>) -> 
         if let Ok(old) = fs::metadata(file) {
             out.as_file().set_permissions(old.permissions())?;
         }
-        for token in &tokens {
-            writeln!(out, "{}", serde_json::to_string(token)?)?;
-        }
+        out.write_all(to_lines(&tokens)?.as_bytes())?;
         out.as_file().sync_all()?;
         out.persist(file)?;
         srcdex_os::sync_folder(folder)

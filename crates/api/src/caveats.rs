@@ -24,6 +24,8 @@ pub struct Gap {
 /// The most serious comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum GapKind {
+    /// The project was not searched, since its shard of a cluster does not answer.
+    Unreachable,
     /// A project's last update failed, so it is out of date or not indexed at all.
     Stale,
     /// `grep` has lines in a file that ripgrep calls binary, and leaves them out as ripgrep does.
@@ -42,6 +44,16 @@ impl Caveats {
         self.gaps.dedup_by(|a, b| a.kind == b.kind && a.project == b.project && a.path == b.path);
     }
 
+    /// Adds those of another part of the same answer.
+    pub fn merge(&mut self, other: Caveats) {
+        for notice in other.notices {
+            if !self.notices.contains(&notice) {
+                self.notices.push(notice);
+            }
+        }
+        self.add_gaps(other.gaps);
+    }
+
     /// Adds notices before those that it has.
     pub fn with_notices(mut self, notices: impl IntoIterator<Item = String>) -> Caveats {
         self.notices.splice(..0, notices);
@@ -50,13 +62,17 @@ impl Caveats {
 
     /// One line about all the gaps, unless there are none. `show` formats a gap's path.
     pub fn gap_summary(&self, show: impl Fn(&Gap) -> String) -> Option<String> {
-        let stale_count = self.gaps.partition_point(|gap| gap.kind == GapKind::Stale);
-        let (stale, paths) = self.gaps.split_at(stale_count);
+        let count_up_to = |kind| self.gaps.partition_point(|gap| gap.kind <= kind);
+        let (projects, paths) = self.gaps.split_at(count_up_to(GapKind::Stale));
+        let (unreachable, stale) = projects.split_at(count_up_to(GapKind::Unreachable));
         let more = |gaps: &[Gap], noun: &str| match gaps.len() - 1 {
             0 => String::new(),
             1 => format!(", and 1 more {noun}"),
             count => format!(", and {count} more {noun}s"),
         };
+        let of_shards = unreachable.first().map(|Gap { project, reason, .. }| {
+            format!("project {project} was not searched ({reason}){}", more(unreachable, "project"))
+        });
         let of_projects = stale.first().map(|Gap { project, reason, .. }| {
             let reason = reason.lines().next().unwrap_or_default();
             format!("project {project} is not up to date ({reason}){}", more(stale, "project"))
@@ -65,11 +81,11 @@ impl Caveats {
             let state = match gap.kind {
                 GapKind::BinaryMatch => "is left out unless you name it",
                 GapKind::Unanalysed => "may lack definitions",
-                GapKind::Skipped | GapKind::Stale => "is not fully indexed",
+                GapKind::Skipped | GapKind::Stale | GapKind::Unreachable => "is not fully indexed",
             };
             format!("{} ({}) {state}{}", show(gap), gap.reason, more(paths, "path"))
         });
-        let parts: Vec<String> = of_projects.into_iter().chain(of_paths).collect();
+        let parts: Vec<String> = [of_shards, of_projects, of_paths].into_iter().flatten().collect();
         (!parts.is_empty()).then(|| format!("results may be incomplete: {}", parts.join("; ")))
     }
 }

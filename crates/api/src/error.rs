@@ -57,6 +57,10 @@ pub enum ErrorKind {
     NotReady,
     /// There is no index to answer from, or no room for the request.
     Unavailable,
+    /// No copy of these shards of a cluster answers.
+    Unreachable(Vec<u32>),
+    /// No copy of a shard still has the state that the request began with.
+    Outdated,
     Cancelled,
     Internal,
 }

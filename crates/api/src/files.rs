@@ -372,6 +372,8 @@ pub struct FoundPaths {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PathMatch {
     pub file: ProjectPath,
+    /// Higher is better.
+    pub score: i32,
     /// The bytes of its path that match, ascending and apart.
     pub marks: Vec<Range<usize>>,
 }

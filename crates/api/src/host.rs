@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::{Failure, Result, Service};
+use crate::{Caveats, Failure, Result, Service};
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
 /// What a long-running front is given. A front never opens an index or starts an indexer itself.
 pub trait Host: Send + Sync {
@@ -25,7 +27,7 @@ pub trait Host: Send + Sync {
 }
 
 /// What a caller may see.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Grant {
     /// Everything, and also which paths are excluded. It is for those who can read the index's files.
     Owner,
@@ -36,8 +38,28 @@ pub enum Grant {
     Projects(Arc<BTreeMap<String, Option<Source>>>),
 }
 
+impl Grant {
+    pub fn reads_all(&self) -> bool {
+        !matches!(self, Grant::Projects(_))
+    }
+
+    /// Whether it covers what describes the machine, such as a folder's path.
+    pub fn is_admin(&self) -> bool {
+        matches!(self, Grant::Owner | Grant::Admin)
+    }
+
+    /// Whether an answer gets the explanation that was asked for. Its counts cover whole segments,
+    /// which projects share, so they would reveal what a hidden project holds.
+    pub fn may_explain(&self, is_requested: bool, caveats: &mut Caveats) -> bool {
+        if is_requested && !self.reads_all() {
+            caveats.notices.push("--explain needs access to all projects".to_owned());
+        }
+        is_requested && self.reads_all()
+    }
+}
+
 /// Where a project's files come from.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Source {
     Folder(PathBuf),
     /// The URL of a mirrored repository, without credentials.
@@ -66,6 +88,49 @@ pub struct IndexerStatus {
     /// How many updates are over.
     pub updates: u64,
     pub failed_updates: u64,
+    /// Empty unless this is a cluster.
+    pub shards: Vec<ShardStatus>,
+}
+
+/// One shard of a cluster.
+#[derive(Clone, Debug)]
+pub struct ShardStatus {
+    pub number: u32,
+    pub pool: String,
+    pub projects: usize,
+    /// The size of its index.
+    pub bytes: u64,
+    /// It grows with each commit, and is 0 before the first.
+    pub generation: u64,
+    /// When all its projects were last compared with their sources.
+    pub checked_at: Timestamp,
+    pub copies: Vec<ShardCopy>,
+}
+
+impl ShardStatus {
+    /// The time since `checked_at`, in whole seconds.
+    pub fn age(&self) -> SignedDuration {
+        SignedDuration::from_secs(Timestamp::now().duration_since(self.checked_at).as_secs().max(0))
+    }
+
+    /// Whether it has projects, and no copy to answer for them.
+    pub fn is_missing(&self) -> bool {
+        self.projects > 0 && self.copies.is_empty()
+    }
+}
+
+/// A searcher that serves a shard.
+#[derive(Clone, Debug)]
+pub struct ShardCopy {
+    pub searcher: String,
+    pub pool: String,
+    pub generation: u64,
+}
+
+impl std::fmt::Display for ShardCopy {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{} of pool {} at generation {}", self.searcher, self.pool, self.generation)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -91,7 +156,7 @@ pub enum Phase {
 }
 
 /// What an administrator asks for a project.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum JobKind {
     Add,
     Reindex,
@@ -101,7 +166,7 @@ pub enum JobKind {
     RemoveData,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum JobState {
     Pending,
     Done(JobKind),

@@ -69,7 +69,7 @@ pub enum Target {
 }
 
 /// An editor's unsaved text, which overrides a file. The file need not be indexed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Buffer {
     pub file: ProjectPath,
     pub text: Arc<String>,

@@ -23,6 +23,11 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// No project at all, which an empty list does not mean. None has the empty name.
+    pub fn nothing() -> Scope {
+        Scope { projects: vec![String::new()], ..Scope::default() }
+    }
+
     /// One whole project. It is an error if there is none of that name.
     pub fn project(name: &str) -> Scope {
         Scope { paths: vec![ProjectPath::new(name, b"")], ..Scope::default() }

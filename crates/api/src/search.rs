@@ -227,6 +227,14 @@ pub struct Explanation {
     pub stats: ReadStats,
 }
 
+impl Explanation {
+    /// Adds that of another shard.
+    pub fn merge(&mut self, other: Explanation) {
+        self.plan.extend(other.plan);
+        self.stats = [self.stats, other.stats].into_iter().sum();
+    }
+}
+
 /// How much of the index a query read. These counts do not depend on the machine's speed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ReadStats {

@@ -37,6 +37,8 @@ pub struct Budget {
     pub memory: Option<usize>,
     /// By default, one for each core.
     pub threads: Option<NonZero<usize>>,
+    /// Whether a cluster may answer without the shards that it cannot reach. The answer then says so.
+    pub allows_partial: bool,
 }
 
 /// An index, as one caller may see it. Every method blocks until it has its answer.

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use srcdex_reader::rules::encoding_of;
-use srcdex_reader::{Error, HEAD, Project, Result, Visibility};
+use srcdex_reader::{Error, HEAD, Index, Project, RepositoryCopies, Result, Visibility};
 use srcdex_store::history::Checkout;
 use srcdex_vcs::{CancelToken, Change, ChangeKind, EntryKind, ObjectId, Repository};
 
@@ -49,11 +49,22 @@ pub(super) struct ProjectRepo<'a> {
     pub project: Project<'a>,
     pub checkout: &'a Checkout,
     cancel: Option<&'a CancelToken>,
+    copies: Option<&'a dyn RepositoryCopies>,
 }
 
 impl<'a> ProjectRepo<'a> {
+    /// It only translates paths.
     pub fn new(project: Project<'a>, checkout: &'a Checkout) -> ProjectRepo<'a> {
-        ProjectRepo { project, checkout, cancel: None }
+        ProjectRepo { project, checkout, cancel: None, copies: None }
+    }
+
+    fn of_index(index: &'a Index, project: Project<'a>, checkout: &'a Checkout) -> ProjectRepo<'a> {
+        ProjectRepo {
+            project,
+            checkout,
+            cancel: index.cancel_token(),
+            copies: index.repositories(),
+        }
     }
 
     /// Whether it is a submodule of a bare repository, whose own head means nothing to the project.
@@ -62,9 +73,13 @@ impl<'a> ProjectRepo<'a> {
     }
 
     pub fn open(&self) -> Result<Box<dyn Repository>> {
-        let folder = match self.is_pinned() {
-            true => self.checkout.storage.clone(),
-            false => srcdex_source::path_of(self.project.root(), &self.checkout.folder),
+        let locate = |copies: &dyn RepositoryCopies| {
+            copies.locate(self.project.name(), &self.checkout.folder, self.cancel)
+        };
+        let folder = match self.copies.map(locate).transpose()?.flatten() {
+            Some(copy) => copy,
+            None if self.is_pinned() => self.checkout.storage.clone(),
+            None => srcdex_source::path_of(self.project.root(), &self.checkout.folder),
         };
         let repository = match self.checkout.prefix.is_empty() {
             _ if !folder.is_dir() => None,
@@ -135,6 +150,14 @@ pub(super) fn display_path(project: Project<'_>, path: &[u8]) -> String {
 }
 
 impl<'a> History<'a> {
+    /// Opens the repository of one of a project's checkouts.
+    pub fn open_checkout(
+        &self,
+        project: Project<'a>,
+        checkout: &'a Checkout,
+    ) -> Result<Box<dyn Repository>> {
+        ProjectRepo::of_index(self.index, project, checkout).open()
+    }
     /// The commit that `name` stands for in `repo`. In an indexed revision of its project, a
     /// submodule is at the commit that is pinned there.
     pub(super) fn resolve(&self, repo: ProjectRepo<'a>, name: &str) -> Result<ObjectId> {
@@ -178,12 +201,11 @@ impl<'a> History<'a> {
         let Some(checkouts) = self.index.history().catalog()?.checkouts(project.name()) else {
             return no_history("has no history yet; let `srcdex index` finish, or run it");
         };
-        let cancel = self.index.cancel_token();
         let checkouts = checkouts_for(checkouts, path);
         if checkouts.is_empty() {
             return no_history("has no history: it is not under version control");
         }
-        let repo = |checkout| ProjectRepo { project, checkout, cancel };
+        let repo = |checkout| ProjectRepo::of_index(self.index, project, checkout);
         Ok(checkouts.into_iter().map(repo).collect())
     }
 }

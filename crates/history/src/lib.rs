@@ -27,7 +27,7 @@ use srcdex_reader::Index;
 
 pub use line_map::{MappedLines, map_lines};
 pub use links::{Linker, compile_regex};
-pub use matching::HistoryHits;
+pub use matching::{HistoryHits, NO_VERSION_CONTROL};
 pub use revision::{MAX_FILE_BYTES, Revision};
 pub use text::{HistoryPredicate, for_each_term, searched_text};
 

@@ -1,7 +1,7 @@
 //! Logs of files, folders and projects, with the commits of several repositories interleaved.
 
 use bstr::ByteSlice;
-use srcdex_api::history::{LogEntry, LogRequest as LogQuery, LogSummary};
+use srcdex_api::history::{LogEntry, LogRequest as LogQuery};
 use srcdex_api::status::HistoryStatus;
 use srcdex_reader::{Error, Index, Result, Subtree, Visibility, parallel};
 use srcdex_vcs::{Commit, Commits, EntryKind, LogRequest, ObjectId, RefKind, Repository, System};
@@ -37,17 +37,18 @@ type Visit<'v> = &'v mut dyn FnMut(LogEntry) -> ControlFlow<()>;
 impl<'a> History<'a> {
     /// Gives `visit` the commits of `subtrees`, newest first, until it breaks. A file is followed
     /// through renames, and need not exist any more. `lines` are those of the query's part of it.
+    /// Returns the total, if the query asks for it.
     pub fn log(
         &self,
         subtrees: &[Subtree<'a>],
         query: &LogQuery,
         lines: &[RangeInclusive<usize>],
+        notices: &mut Vec<String>,
         visit: Visit<'_>,
-    ) -> Result<LogSummary> {
+    ) -> Result<Option<usize>> {
         let page = query.start..query.start.saturating_add(query.limit);
         let filter = Filter::new(query)?;
-        let mut summary = LogSummary::default();
-        let notices = &mut summary.caveats.notices;
+
         let mut logs = self.logs(subtrees, query, notices)?;
         logs.iter_mut().for_each(|log| log.lines = lines.to_vec());
         let limit = if query.count { usize::MAX } else { page.end };
@@ -75,9 +76,9 @@ impl<'a> History<'a> {
             },
             _ => self.commits(&logs, query, &filter, limit, notices)?,
         };
-        summary.total = query.count.then_some(commits.len());
+
         let shown = commits.get(page.start..page.end.min(commits.len())).unwrap_or_default();
-        describe(&logs, shown, query.files, visit).map(|()| summary)
+        describe(&logs, shown, query.files, visit).map(|()| query.count.then_some(commits.len()))
     }
 
     fn logs(
@@ -106,7 +107,7 @@ impl<'a> History<'a> {
         if repos.is_empty()
             && let Some(no_history) = no_history
         {
-            return Err(no_history);
+            return Err(Error::NoLog(no_history.into()));
         }
         let logs = parallel::map(self.index.threads(), repos.len(), |number| {
             let (repo, path) = repos[number];
@@ -210,8 +211,7 @@ impl<'a> History<'a> {
     ) -> Result<Option<Vec<CommitRef>>> {
         let is_plain = query.grep.is_none() && query.author.is_none() && query.changed.is_none();
         let history = self.index.history();
-        let location = log.repository.location();
-        let stored = history.catalog()?.repository(&location.storage).filter(|stored| {
+        let stored = history.catalog()?.repository(&log.repo.checkout.storage).filter(|stored| {
             is_plain
                 && log.repository.system() == System::Git
                 && log.lines.is_empty()
@@ -246,7 +246,7 @@ fn errors_to_notices<'a, T>(
         kept.push(outcome.map_err(|error| first_error.get_or_insert(error)).ok());
     }
     match first_error {
-        Some(error) if kept.iter().all(Option::is_none) => Err(error),
+        Some(error) if kept.iter().all(Option::is_none) => Err(Error::NoLog(error.into())),
         _ => Ok(kept),
     }
 }

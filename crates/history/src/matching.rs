@@ -17,7 +17,8 @@ use super::prefilter::Prefilter;
 use super::reach;
 use super::text::{HistoryPredicate, searched_text};
 
-const NO_VERSION_CONTROL: &str = "`hist:` matches nothing: no indexed file has version history";
+/// The notice of a search of history in which no project has any.
+pub const NO_VERSION_CONTROL: &str = "`hist:` matches nothing: no indexed file has version history";
 const TURNED_OFF: &str = "`hist:` matches nothing in a project that was indexed with --no-history";
 const WITHHELD: &str =
     "`hist:` matches nothing in a project whose repository you may read only in part";

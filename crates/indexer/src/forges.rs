@@ -120,21 +120,9 @@ pub fn receive_webhook(
     header: &dyn Fn(&str) -> Option<String>,
     body: &[u8],
 ) -> Result<bool, String> {
-    let forges = configuration::read(file).map_err(|error| format!("{error:#}"))?.forges;
-    let mut is_accepted = false;
-    for forge in &forges {
-        let kind = forge.site.kind;
-        let Some((file, proof)) =
-            forge.webhook_secret_file.as_ref().zip(header(webhook::proof_header(kind)))
-        else {
-            continue;
-        };
-        if !webhook::is_authentic(kind, &read_secret(file)?, &proof, body) {
-            continue;
-        }
-        is_accepted = true;
-        let mirror = webhook::pushed_repository(body)
-            .map(|id| ForgeOrigin::mirror_name(&forge.site.repository_key(id)));
+    let deliveries = read_webhook(file, header, body)?;
+    for Delivery { forge, pushed } in &deliveries {
+        let mirror = pushed.as_deref().map(ForgeOrigin::mirror_name);
         // Any other event, and a push to what has no mirror yet, may change the list.
         if !mirror.is_some_and(|name| mirrors::mark_pushed(directory, &name)) {
             let requested = fs::create_dir_all(forges_folder(directory))
@@ -142,5 +130,34 @@ pub fn receive_webhook(
             requested.map_err(|error| error.to_string())?;
         }
     }
-    Ok(is_accepted)
+    Ok(!deliveries.is_empty())
+}
+
+/// A webhook that a forge has signed.
+pub struct Delivery {
+    forge: Forge,
+    /// The key of the repository, if the event is a push.
+    pub pushed: Option<String>,
+}
+
+/// Checks a webhook, and does nothing about it. It is empty unless a forge of `file` sent it.
+pub fn read_webhook(
+    file: &Path,
+    header: &dyn Fn(&str) -> Option<String>,
+    body: &[u8],
+) -> Result<Vec<Delivery>, String> {
+    let mut deliveries = Vec::new();
+    for forge in configuration::read(file).map_err(|error| format!("{error:#}"))?.forges {
+        let kind = forge.site.kind;
+        let Some((file, proof)) =
+            forge.webhook_secret_file.as_ref().zip(header(webhook::proof_header(kind)))
+        else {
+            continue;
+        };
+        if webhook::is_authentic(kind, &read_secret(file)?, &proof, body) {
+            let pushed = webhook::pushed_repository(body).map(|id| forge.site.repository_key(id));
+            deliveries.push(Delivery { forge, pushed });
+        }
+    }
+    Ok(deliveries)
 }

@@ -14,6 +14,7 @@ mod mirrors;
 pub mod on_demand;
 mod plan;
 mod remote_url;
+pub mod shards;
 mod submodules;
 mod update;
 mod verify;

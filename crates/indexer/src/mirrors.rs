@@ -23,7 +23,7 @@ const PUSHED_FILE: &str = "pushed";
 /// Says why submodules are missing, so that this is logged once.
 const SUBMODULES_FILE: &str = "submodules";
 /// Holds the [`Mirror::wanted_state`] of the last fetch.
-const VERSION_FILE: &str = "version";
+pub(crate) const VERSION_FILE: &str = "version";
 pub(crate) const MAX_CONCURRENT_FETCHES: usize = 4;
 
 /// A remote repository to keep a copy of.
@@ -71,7 +71,7 @@ impl Mirror {
         srcdex_store::mirror_root(directory, &self.name)
     }
 
-    fn folder(&self, directory: &Path) -> PathBuf {
+    pub(crate) fn folder(&self, directory: &Path) -> PathBuf {
         directory.join(MIRRORS).join(&self.name)
     }
 
@@ -88,13 +88,17 @@ impl Mirror {
     }
 
     pub(crate) fn is_due(&self, directory: &Path) -> bool {
+        self.is_outdated(directory) || !self.root(directory).exists()
+    }
+
+    /// Whether it needs a fetch, wherever the last one was made.
+    pub(crate) fn is_outdated(&self, directory: &Path) -> bool {
         let folder = self.folder(directory);
         let age = fetched_at(&folder).and_then(|time| time.elapsed().ok());
         age.is_none_or(|age| age >= self.refresh)
             || fs::read_to_string(folder.join(FETCHED_FILE)).ok()
                 != Some(without_credentials(&self.url))
             || folder.join(ERROR_FILE).exists()
-            || !self.root(directory).exists()
             || self.was_pushed(directory)
             || fs::read_to_string(folder.join(VERSION_FILE)).unwrap_or_default()
                 != self.wanted_state()

@@ -9,12 +9,12 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use srcdex_reader::{Error, File, FileId, Project, Result};
-use srcdex_search::{Mention, NameHit, Passage};
+use srcdex_reader::{Error, Result};
+use srcdex_search::{Mention, Passage};
 use srcdex_syntax::{Kind, Language, Span};
 
 use crate::Buffers;
-use crate::corpus::{ContentKey, Corpus};
+use crate::corpus::{ContentKey, Corpus, File, FileId, NameHit, Project};
 use crate::memo::Memo;
 use crate::site::{FileNumber, Site, SiteData};
 use crate::source::Source;
@@ -50,8 +50,7 @@ pub(crate) struct Candidate<'a> {
 }
 
 pub(crate) struct FileCache<'a> {
-    pub corpus: Box<dyn Corpus<'a> + 'a>,
-    pub projects: Vec<Project<'a>>,
+    pub corpus: Corpus<'a>,
     pub buffers: &'a Buffers,
     /// The unsaved buffers come first.
     files: RefCell<Vec<FileEntry<'a>>>,
@@ -68,15 +67,21 @@ pub(crate) struct FileCache<'a> {
 }
 
 impl<'a> FileCache<'a> {
-    pub fn new(corpus: &dyn Corpus<'a>, projects: Vec<Project<'a>>, buffers: &'a Buffers) -> Self {
-        let unsaved = buffers.iter().filter_map(|(name, path, passage)| {
-            let project = *projects.iter().find(|project| project.name() == name)?;
-            Some(FileEntry { project, path, content: Content::Unsaved(passage) })
-        });
-        let files: Vec<_> = unsaved.collect();
+    pub fn new(corpus: Corpus<'a>, buffers: &'a Buffers) -> Self {
+        let mut files = Vec::new();
+        let mut failure = None;
+        for (name, path, passage) in buffers.iter() {
+            match corpus.searched_project(name) {
+                Ok(project) => files.extend(project.map(|project| FileEntry {
+                    project,
+                    path,
+                    content: Content::Unsaved(passage),
+                })),
+                Err(error) => failure = Some(error),
+            }
+        }
         FileCache {
-            corpus: corpus.fork(),
-            projects,
+            corpus,
             buffers,
             unsaved_count: files.len(),
             files: RefCell::new(files),
@@ -86,7 +91,7 @@ impl<'a> FileCache<'a> {
             cached_bytes: Cell::new(0),
             candidates: Memo::default(),
             sites: Memo::default(),
-            failure: RefCell::default(),
+            failure: RefCell::new(failure),
         }
     }
 
@@ -134,9 +139,20 @@ impl<'a> FileCache<'a> {
         self.unsaved_at(project, path).or_else(indexed)
     }
 
+    /// Its own number for a file of another thread's cache.
+    pub fn adopt(
+        &self,
+        &FileEntry { project, path, content }: &FileEntry<'a>,
+    ) -> Option<FileNumber> {
+        match content {
+            Content::Indexed(id) => Some(self.number(File { id, project, path })),
+            Content::Unsaved(_) | Content::Expanded(_) => self.find(project, path),
+        }
+    }
+
     /// The files of all projects that have one of `names`.
     pub fn files_named(&self, names: &[&str]) -> Vec<FileNumber> {
-        let files = self.ok_or_record(self.corpus.files_named(&self.projects, names));
+        let files = self.ok_or_record(self.corpus.files_named(names));
         files.into_iter().flatten().map(|file| self.number(file)).collect()
     }
 
@@ -271,7 +287,7 @@ impl<'a> FileCache<'a> {
 
     /// The files that mention all of `names`.
     pub fn files_mentioning(&self, names: &[&[u8]], mention: Mention) -> Vec<Candidate<'a>> {
-        let hits = self.corpus.files_mentioning(&self.projects, names, mention);
+        let hits = self.corpus.files_mentioning(names, mention);
         let indexed = self.ok_or_record(hits).into_iter().flatten().map(|hit| Candidate {
             file: self.number(hit.file),
             is_source: hit.is_source,
@@ -290,12 +306,9 @@ impl<'a> FileCache<'a> {
 
     /// Keeps the candidates whose language passes `test`.
     pub fn retain_language(&self, files: &mut Vec<Candidate<'a>>, test: impl Fn(Language) -> bool) {
-        let hits = files.iter().filter_map(|candidate| candidate.hit.as_ref());
-        let ids: Vec<FileId> = hits.map(|hit| hit.file.id).collect();
-        let mut languages = self.ok_or_record(self.corpus.languages(&ids)).into_iter().flatten();
         files.retain(|candidate| match self.entry(candidate.file).content {
             Content::Unsaved(passage) => test(passage.language),
-            Content::Indexed(_) => languages.next().is_some_and(&test),
+            Content::Indexed(id) => self.ok_or_record(self.corpus.language(id)).is_some_and(&test),
             Content::Expanded(_) => false,
         });
     }
@@ -310,7 +323,7 @@ impl<'a> FileCache<'a> {
     pub fn sites(&self, candidate: &Candidate<'a>, name: &[u8]) -> Rc<[Site]> {
         let &Candidate { file, ref hit, .. } = candidate;
         let Some(hit) = hit else { return self.sites_in(file, name).into() };
-        let key = (name.to_vec(), file, hit.chunk_count());
+        let key = (name.to_vec(), file, hit.chunks.len());
         self.sites.get(&key).unwrap_or_else(|| {
             self.prefetch_sites(&[candidate], name);
             self.sites.get(&key).unwrap_or_default()
@@ -319,7 +332,7 @@ impl<'a> FileCache<'a> {
 
     /// Reads in one batch what [`FileCache::sites`] will be asked for.
     pub fn prefetch_sites(&self, candidates: &[impl Borrow<Candidate<'a>>], name: &[u8]) {
-        let key = |hit: &NameHit<'a>| (name.to_vec(), self.number(hit.file), hit.chunk_count());
+        let key = |hit: &NameHit<'a>| (name.to_vec(), self.number(hit.file), hit.chunks.len());
         let hits = candidates.iter().filter_map(|candidate| candidate.borrow().hit.as_ref());
         let missing: Vec<_> = hits.filter(|file| self.sites.get(&key(file)).is_none()).collect();
         let batch = self.ok_or_record(self.corpus.definitions(&missing, name)).unwrap_or_default();

@@ -31,7 +31,8 @@ use srcdex_search::Mention;
 
 pub use self::buffers::Buffers;
 use self::cache::FileCache;
-use self::corpus::IndexCorpus;
+use self::corpus::Corpus;
+pub use self::corpus::{Found, Lookup, PeerCache, Peers};
 use self::find::calls::CallFinder;
 use self::find::definitions::resolution;
 use self::find::describe::describe;
@@ -65,15 +66,17 @@ pub struct Navigator<'a> {
 }
 
 impl<'a> Navigator<'a> {
-    /// Looks names up in `projects`, which are at `revision`. `buffers` take the place of their files.
+    /// Looks names up in `projects`, which are at `revision`, and in `peers`.
+    /// `buffers` take the place of their files.
     pub fn new(
         index: &'a Index,
         projects: Vec<Project<'a>>,
         revision: Option<&'a str>,
+        peers: &'a PeerCache<'a>,
         buffers: &'a Buffers,
     ) -> Navigator<'a> {
-        let corpus = IndexCorpus::new(index, revision);
-        Navigator { resolver: Resolver::new(FileCache::new(&corpus, projects, buffers)) }
+        let corpus = Corpus::new(index, projects, revision, peers);
+        Navigator { resolver: Resolver::new(FileCache::new(corpus, buffers)) }
     }
 
     /// The definitions of a target, or its declaration where the index has none. The path in an
@@ -146,12 +149,12 @@ impl<'a> Navigator<'a> {
     pub fn caveats(&self, target: &Target) -> Result<Caveats> {
         let cache = &self.resolver.cache;
         let (source, offset) = match target {
-            Target::Name(name) => return cache.corpus.caveats(&cache.projects, name),
+            Target::Name(name) => return cache.corpus.caveats(name),
             Target::Position(position) => cache.offset_of(position)?,
         };
         let occurrence = Occurrence::at(&source, offset);
         let name = occurrence.as_ref().map(Occurrence::name).unwrap_or_default();
-        cache.corpus.caveats(&cache.projects, &name.to_str_lossy())
+        cache.corpus.caveats(&name.to_str_lossy())
     }
 
     /// The callers or callees of a target, to `depth` levels and about `limit` calls in all.

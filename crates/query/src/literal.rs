@@ -1,13 +1,14 @@
 //! Texts that are searched for with some tolerance, as the regexes that do so.
 
 use regex_syntax::escape;
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 /// What may follow a number in code, as in `0xffUL` and `0xff_u8`.
 const TYPE_SUFFIX: &str = r"(?:[ul]{1,3}|_?[iu](?:\d+|size)|n)?";
 
 /// A typed text, and the regex that finds it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Literal {
     /// What the text is.
     pub kind: LiteralKind,
@@ -18,7 +19,7 @@ pub struct Literal {
 }
 
 /// The kinds of [`Literal`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LiteralKind {
     /// Code, or exact text.
     Text,

@@ -2,12 +2,13 @@
 
 use std::ops::Bound;
 
+use serde::{Deserialize, Serialize};
 use srcdex_syntax::{Kind, Language};
 
 use crate::Literal;
 
 /// A parsed query. `Display` gives its printed form.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Query {
     /// Clauses side by side. With a required clause, the optional ones only rank and highlight;
@@ -117,7 +118,7 @@ impl Query {
 }
 
 /// One member of a [`Query::List`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Clause {
     pub occur: Occur,
@@ -125,7 +126,7 @@ pub struct Clause {
 }
 
 /// Whether a clause is required, optional or prohibited, as in Lucene.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Occur {
     Must,
@@ -134,7 +135,7 @@ pub enum Occur {
 }
 
 /// A part of a source file, for `in:`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum TextKind {
     /// Outside comments and strings.
     Code,
@@ -159,7 +160,7 @@ impl TextKind {
 }
 
 /// A field that is made of tokens.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Field {
     /// All text.
     Full,
@@ -209,7 +210,7 @@ impl Field {
 }
 
 /// What a [`Query::Match`] looks for. All but a phrase describe one whole token.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Pattern {
     /// This token.

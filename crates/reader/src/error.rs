@@ -36,6 +36,12 @@ pub enum Error {
     /// A query parses, but cannot be answered.
     #[error("{0}")]
     Query(String),
+    /// No repository could add to a log. In one shard of a cluster, that need not fail the log.
+    #[error(transparent)]
+    NoLog(Box<Error>),
+    /// Another part of a cluster failed.
+    #[error(transparent)]
+    Remote(#[from] srcdex_api::Error),
     /// A bug made the work panic. Standard error has the details.
     #[error("a fault in srcdex ended the update")]
     Panicked,
@@ -48,8 +54,10 @@ impl From<Error> for srcdex_api::Error {
     fn from(error: Error) -> srcdex_api::Error {
         use srcdex_api::ErrorKind;
         use srcdex_vcs::Error as Vcs;
-        let kind = match &error {
-            Error::Store(srcdex_store::Error::Damaged { path, .. }) => {
+        let kind = match error {
+            Error::NoLog(cause) => return (*cause).into(),
+            Error::Remote(error) => return error,
+            Error::Store(srcdex_store::Error::Damaged { ref path, .. }) => {
                 ErrorKind::Damaged(path.clone())
             }
             Error::Store(srcdex_store::Error::Missing(_)) => ErrorKind::Unavailable,

@@ -7,7 +7,15 @@ use srcdex_syntax::Shortfall;
 use crate::{File, Index, Project, Result, Subtree};
 
 /// Replaces the cause of a failed update for a user who may not read the whole index.
-const UPDATE_FAILED: &str = "its last update failed";
+pub const UPDATE_FAILED: &str = "its last update failed";
+
+/// Why there is no project called `name`, in an index with these `failures`.
+pub fn missing_project_message(name: &str, failures: &[Failure]) -> String {
+    match failures.iter().find(|failure| failure.project == name) {
+        Some(Failure { reason, .. }) => format!("project {name} is not available: {reason}"),
+        None => format!("no project is called `{name}`"),
+    }
+}
 
 /// The gap of a file or folder whose content is not indexed, or only in part.
 pub fn skipped(project: Project<'_>, skip: &Skip) -> Gap {
@@ -62,10 +70,7 @@ impl Index {
 
     /// Why [`Index::projects`] has no project of this name.
     pub fn missing_project_message(&self, name: &str) -> String {
-        match self.failures().into_iter().find(|failure| failure.project == name) {
-            Some(Failure { reason, .. }) => format!("project {name} is not available: {reason}"),
-            None => format!("no project is called `{name}`"),
-        }
+        missing_project_message(name, &self.failures())
     }
 
     /// The gaps of the stale projects that `is_covered` accepts.

@@ -31,7 +31,7 @@ pub struct Index {
 /// What is worked out once for each state.
 pub(crate) struct Derived {
     /// The number of each project's first tree.
-    first_trees: Vec<u32>,
+    pub first_trees: Vec<u32>,
     /// One for each snapshot.
     languages: Vec<OnceLock<Vec<u8>>>,
     /// The project names that access rules no longer cover. `None` if they are unreadable.

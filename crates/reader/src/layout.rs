@@ -8,12 +8,12 @@ use std::sync::Arc;
 use srcdex_api::layout::{RenamedFolder, SourceTree};
 use srcdex_store::ProjectSource;
 
-use crate::{Index, Project};
+use crate::Index;
 
 impl Index {
     /// The trees of all its projects.
     pub fn source_trees(&self) -> Arc<Vec<SourceTree>> {
-        let group = || Arc::new(source_trees(self.projects()));
+        let group = || Arc::new(source_trees(self.projects().map(|project| project.source())));
         if self.scope.sees_all() {
             Arc::clone(self.derived.trees.get_or_init(group))
         } else {
@@ -23,9 +23,9 @@ impl Index {
 }
 
 /// The trees of `projects`, which are ascending.
-pub fn source_trees<'a>(projects: impl Iterator<Item = Project<'a>>) -> Vec<SourceTree> {
+pub fn source_trees<'a>(projects: impl Iterator<Item = &'a ProjectSource>) -> Vec<SourceTree> {
     let mut groups = BTreeMap::<(Option<&OsStr>, bool), Vec<&ProjectSource>>::new();
-    for source in projects.map(|project| project.source()) {
+    for source in projects {
         let folder = source.remote.is_none().then(|| source.source_folder().as_os_str());
         groups.entry((folder, source.discovered)).or_default().push(source);
     }

@@ -28,5 +28,6 @@ pub use error::{Error, PatternError, Result};
 pub use index::{Content, Index};
 pub use project::{File, FileId, Project, Subtree};
 pub use revisions::{HEAD, RevisionPattern};
+pub use scope::RepositoryCopies;
 pub use selection::SelectedRevisions;
 pub use visibility::Visibility;

@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
 use srcdex_api::ProjectPath;
 use srcdex_store::{ProjectEntry, ProjectSource, Skip, Snapshot, SnapshotEntry};
 
 use crate::Result;
 
 /// A file of an [`Index`]. Files are ordered by project, then by path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FileId {
     /// See [`Project::tree`].
     pub tree: u32,

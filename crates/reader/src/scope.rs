@@ -1,5 +1,6 @@
 //! Narrower handles on an index: to some of its projects, and within a budget of time and memory.
 
+use std::path::PathBuf;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
@@ -9,7 +10,18 @@ use srcdex_api::Budget;
 use srcdex_vcs::CancelToken;
 
 use crate::withheld::HiddenLocations;
-use crate::{Error, Index, Result};
+use crate::{Error, FileId, Index, Result};
+
+/// Provides an index's repositories on a machine where they were not indexed.
+pub trait RepositoryCopies: Send + Sync {
+    /// The copy of a project's `folder` that is under version control, if there is one.
+    fn locate(
+        &self,
+        project: &str,
+        folder: &[u8],
+        cancel: Option<&CancelToken>,
+    ) -> Result<Option<PathBuf>>;
+}
 
 /// What one handle on an index may do.
 #[derive(Clone, Default)]
@@ -26,6 +38,7 @@ pub(crate) struct Scope {
     pub stale_reason: Option<Arc<str>>,
     pub cancel: Option<CancelToken>,
     memory: Option<Arc<MemoryBudget>>,
+    repositories: Option<Arc<dyn RepositoryCopies>>,
 }
 
 /// In bytes.
@@ -69,6 +82,25 @@ impl Index {
         };
         self.store.manifest.position(name).filter(is_seen)
     }
+    /// Whether `id`, which came from another process, is a file of one of its projects.
+    pub fn has_file(&self, id: FileId) -> bool {
+        let snapshot = self.store.snapshots.get(id.tree as usize);
+        let position = self.derived.first_trees.partition_point(|&first| first <= id.tree) - 1;
+        snapshot.is_some_and(|snapshot| (id.file as usize) < snapshot.file_count())
+            && self.scope.projects.as_ref().is_none_or(|seen| seen.binary_search(&position).is_ok())
+    }
+
+    /// The same state, whose history is read from `copies`.
+    pub fn with_repositories(mut self, copies: Arc<dyn RepositoryCopies>) -> Index {
+        self.scope.repositories = Some(copies);
+        self
+    }
+
+    /// See [`RepositoryCopies::locate`].
+    pub fn repositories(&self) -> Option<&dyn RepositoryCopies> {
+        self.scope.repositories.as_deref()
+    }
+
     /// The same state, on which work keeps within `budget`.
     pub fn with_budget(&self, budget: Budget) -> Index {
         let memory = |limit| Arc::new(MemoryBudget { limit, used: AtomicUsize::new(0) });

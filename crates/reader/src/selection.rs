@@ -58,9 +58,9 @@ impl SelectedRevisions {
         Ok(SelectedRevisions { trees, wanted, is_matched })
     }
 
-    /// Whether some pattern names no indexed revision.
-    pub fn has_unmatched_pattern(&self) -> bool {
-        self.is_matched.contains(&false)
+    /// For each pattern, whether it names some indexed revision.
+    pub fn matched_patterns(&self) -> &[bool] {
+        &self.is_matched
     }
 
     /// Whether no pattern was applied to any revisions.

@@ -55,7 +55,13 @@ impl Client {
         Client { transport: Arc::new(transport), budget: Budget::default() }
     }
 
-    pub(crate) fn call<Answer: DeserializeOwned + Send>(
+    /// The same, within `budget`.
+    pub fn within(self, budget: Budget) -> Client {
+        Client { budget, ..self }
+    }
+
+    /// Calls a method that has no items.
+    pub fn call<Answer: DeserializeOwned + Send>(
         &self,
         method: &str,
         request: &impl Serialize,
@@ -64,7 +70,7 @@ impl Client {
     }
 
     /// Once `sink` breaks, it fails with [`ErrorKind::Cancelled`].
-    pub(crate) fn stream<Item: DeserializeOwned, Answer: DeserializeOwned + Send>(
+    pub fn stream<Item: DeserializeOwned, Answer: DeserializeOwned + Send>(
         &self,
         method: &str,
         request: &impl Serialize,

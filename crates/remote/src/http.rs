@@ -31,11 +31,17 @@ struct Server {
     url: String,
     authorization: Option<HeaderValue>,
     current: PathBuf,
+    allows_partial: bool,
 }
 
 impl Client {
     /// Asks a team's server. It connects on the first request. `current` is the user's folder, which may be in a checkout.
-    pub fn of_server(url: &str, token: Option<&str>, current: &Path) -> Result<Client> {
+    pub fn of_server(
+        url: &str,
+        token: Option<&str>,
+        current: &Path,
+        allows_partial: bool,
+    ) -> Result<Client> {
         let url = parse_url(url)?;
         let authorization = token.map(|token| HeaderValue::try_from(format!("Bearer {token}")));
         let authorization = authorization.transpose().map_err(|_| {
@@ -58,7 +64,13 @@ impl Client {
         }
         let url = url.as_str().trim_end_matches('/').to_owned();
         let agent = config.build().into();
-        Ok(Client::new(Server { agent, url, authorization, current: current.to_owned() }))
+        Ok(Client::new(Server {
+            agent,
+            url,
+            authorization,
+            current: current.to_owned(),
+            allows_partial,
+        }))
     }
 }
 
@@ -118,7 +130,8 @@ impl Server {
                 ErrorKind::Invalid.with(format!("a server takes no request over {limit} MiB"))
             );
         }
-        let mut request = self.agent.post(format!("{url}{ROUTE}/{method}"));
+        let query = if self.allows_partial { "?partial=true" } else { "" };
+        let mut request = self.agent.post(format!("{url}{ROUTE}/{method}{query}"));
         request = request.content_type("application/vnd.msgpack").header(PROTOCOL_HEADER, PROTOCOL);
         if let Some(authorization) = &self.authorization {
             request = request.header("authorization", authorization);

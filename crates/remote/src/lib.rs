@@ -17,5 +17,5 @@ mod protocol;
 pub use client::{Client, FrameSink, Transport};
 pub use protocol::{
     MAX_REQUEST_BYTES, PROTOCOL, PROTOCOL_HEADER, ROUTE, VERSION_HEADER, answer, error_frame,
-    frame, is_last, is_search, payload, read_frame,
+    frame, is_last, is_search, payload, read_frame, respond, split_frame,
 };

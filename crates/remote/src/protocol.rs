@@ -18,7 +18,7 @@ use srcdex_api::{Budget, Error, ErrorKind, FileRef, ProjectPath, Result, Scope, 
 use crate::Client;
 
 /// Raise it whenever a type of `srcdex-api` changes: the fields of an answer go by position.
-pub const PROTOCOL: &str = "6";
+pub const PROTOCOL: &str = "7";
 /// Holds [`PROTOCOL`], in requests and in responses.
 pub const PROTOCOL_HEADER: &str = "srcdex-protocol";
 /// Holds the server's release, for the message about a mismatch.
@@ -68,6 +68,12 @@ pub fn payload(frame: &[u8]) -> &[u8] {
     frame.get(LENGTH_BYTES..).unwrap_or_default()
 }
 
+/// The payload of the first frame of `bytes`, if they have all of it, and what follows.
+pub fn split_frame(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    rest.split_at_checked(u32::from_le_bytes(*length) as usize)
+}
+
 /// Whether `payload` ends its response. A variant is a map from its name to its content.
 pub fn is_last(payload: &[u8]) -> bool {
     payload.starts_with(b"\x81\xa4Done")
@@ -87,7 +93,7 @@ pub fn read_frame(input: &mut impl Read, payload: &mut Vec<u8>) -> io::Result<()
 }
 
 /// Decodes a request, runs it, and gives `send` each frame of the response.
-fn respond<Request: Serialize + DeserializeOwned, Item: Serialize, Answer: Serialize>(
+pub fn respond<Request: Serialize + DeserializeOwned, Item: Serialize, Answer: Serialize>(
     body: &[u8],
     send: Sink<'_, Vec<u8>>,
     run: impl FnOnce(&Request, Sink<'_, Item>) -> Result<Answer>,

@@ -11,6 +11,7 @@ use std::ops::ControlFlow;
 
 use bstr::ByteSlice;
 use fixedbitset::FixedBitSet;
+use serde::{Deserialize, Serialize};
 use srcdex_api::search::ReadStats;
 use srcdex_history::History;
 use srcdex_query::{Field, Pattern, path_tokens};
@@ -28,12 +29,29 @@ const MAX_CANDIDATES: usize = 512;
 const MAX_FUZZY_BLOCKS: usize = 2048;
 
 /// Some words, the most common first.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Words {
     /// Each as it is most often written, and about how many places have it.
     pub words: Vec<(String, usize)>,
     /// Whether there are fewer than were asked for, and rare ones were not looked at.
     pub is_partial: bool,
+}
+
+impl Words {
+    /// Adds up the counts of several indexes.
+    pub fn merge(parts: impl IntoIterator<Item = Words>) -> Words {
+        let mut counts = HashMap::<String, usize>::new();
+        let mut is_partial = false;
+        for part in parts {
+            is_partial |= part.is_partial;
+            part.words
+                .into_iter()
+                .for_each(|(word, count)| *counts.entry(word).or_default() += count);
+        }
+        let mut words = Vec::from_iter(counts);
+        words.sort_by(|(a, a_count), (b, b_count)| (b_count, a).cmp(&(a_count, b)));
+        Words { words, is_partial }
+    }
 }
 
 /// Finds words of an index's vocabulary.

@@ -80,12 +80,12 @@ pub fn find_paths(
         ranks.truncate(limit);
     }
     ranks.sort_unstable();
-    let best = ranks.into_iter().map(|Rank { project, file, .. }| {
+    let best = ranks.into_iter().map(|Rank { project, file, score: Reverse(points), .. }| {
         let file = projects[project].file(file)?;
         let mut matcher = Matcher::default();
         score(&mut matcher, file.path, &words_in(project));
         merge_marks(&mut matcher.runs);
-        Ok(PathMatch { file: file.project_path(), marks: matcher.runs })
+        Ok(PathMatch { file: file.project_path(), score: points, marks: matcher.runs })
     });
     let caveats = index.caveats_in(&Subtree::roots(projects.iter().copied()), |_, skip| {
         skip.is_folder() || skip.reason == SkipReason::NotCheckedOut

@@ -22,4 +22,4 @@ pub use finder::find_paths;
 pub use grep::Grep;
 pub use names::{Mention, NameHit, NameLookup, unqualified};
 pub use pattern::Pattern;
-pub use searcher::{Ranking, ScoredFile, Search, Searcher};
+pub use searcher::{Ranking, ScoredFile, Search, Searcher, shards};

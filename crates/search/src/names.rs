@@ -2,9 +2,10 @@
 
 use std::ops::{ControlFlow, Range};
 
+use serde::{Deserialize, Serialize};
 use srcdex_api::Caveats;
 use srcdex_api::search::ReadStats;
-use srcdex_reader::text::Text;
+
 use srcdex_reader::{File, Index, Project, Result, Subtree, file_traits};
 use srcdex_store::segment::{Roles, Segment};
 use srcdex_store::{Skip, SkipReason};
@@ -13,7 +14,7 @@ use srcdex_syntax::{Language, words};
 use crate::lookup::TermBounds;
 
 /// How a file mentions a name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Mention {
     /// It defines or declares it for more than one function.
     Shared,
@@ -39,23 +40,7 @@ pub struct NameHit<'a> {
     /// Whether it has a definition of the name, and not just declarations or uses.
     pub defines: bool,
     /// The chunks of its text that mention the name, ascending.
-    chunks: Vec<u32>,
-}
-
-impl NameHit<'_> {
-    /// The number of chunks, of a few kilobytes each, that mention the name.
-    pub fn chunk_count(&self) -> usize {
-        self.chunks.len()
-    }
-
-    /// Those chunks, numbered within the file's `text`.
-    pub(crate) fn chunks_of<'s>(
-        &'s self,
-        text: &Text<'_>,
-    ) -> impl Iterator<Item = usize> + use<'s> {
-        let count = text.all_chunks().end;
-        self.chunks.iter().map(|&chunk| chunk as usize).filter(move |&chunk| chunk < count)
-    }
+    pub chunks: Vec<u32>,
 }
 
 /// Looks names up in some projects of an index.

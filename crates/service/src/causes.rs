@@ -1,35 +1,32 @@
 //! Why a query finds nothing. It runs parts and variants of the query, and tells which of them match.
 
 use srcdex_api::Result;
-use srcdex_api::search::Sort;
 use srcdex_query::{Clause, Field, Literal, Occur, Pattern, Query};
-use srcdex_reader::Index;
-use srcdex_search::Searcher;
+
+use crate::collection::Collection;
 
 use crate::completion::is_word;
 
 /// Each clause takes a search or two, so only the first are looked at.
 const MAX_CLAUSES: usize = 12;
 
-/// The causes, as sentences. `index` is what was searched, and `whole` all that the asker may read.
-pub(crate) fn of_no_match(index: &Index, whole: &Index, query: &Query) -> Result<Vec<String>> {
-    if index.project_count() < whole.project_count()
-        && let elsewhere @ 1.. = count(whole, query)?
-    {
+/// The causes, as sentences.
+pub(crate) fn of_no_match(searched: &dyn Collection, query: &Query) -> Result<Vec<String>> {
+    if let elsewhere @ 1.. = searched.count_beyond(query)? {
         return Ok(vec![format!("{} in other projects", files_match(elsewhere))]);
     }
     let clauses = query.clone().into_clauses();
     // Without these, a part would be looked for in other files.
     let revisions = clauses.iter().filter(|clause| matches!(clause.query, Query::Rev(_)));
     let revisions = Query::List(revisions.cloned().collect());
-    let count_part = |part: Query| count(index, &part.and(revisions.clone()));
+    let count_part = |part: Query| searched.count(&part.and(revisions.clone()));
 
     let mut causes = Vec::new();
     let required =
         clauses.iter().filter(|clause| clause.occur == Occur::Must && !clause.query.is_modifier());
     for Clause { query: part, .. } in required.clone().take(MAX_CLAUSES) {
         if clauses.len() == 1 || count_part(part.clone())? == 0 {
-            let absence = absence(index, part);
+            let absence = absence(searched, part);
             match near_match(part, &count_part)? {
                 Some(near) => causes.push(format!("{absence}; {near}")),
                 // That the only word is absent goes without saying.
@@ -49,7 +46,7 @@ pub(crate) fn of_no_match(index: &Index, whole: &Index, query: &Query) -> Result
     {
         let mut others = clauses.clone();
         others.remove(place);
-        if let files @ 1.. = count(index, &Query::List(others))? {
+        if let files @ 1.. = searched.count(&Query::List(others))? {
             let clause = clause.to_string();
             causes.push(format!(
                 "{} without `{}`",
@@ -66,9 +63,9 @@ pub(crate) fn of_no_match(index: &Index, whole: &Index, query: &Query) -> Result
 }
 
 /// Says that nothing matches `part` alone.
-fn absence(index: &Index, part: &Query) -> String {
+fn absence(searched: &dyn Collection, part: &Query) -> String {
     match part {
-        Query::Project(name) => index.missing_project_message(name),
+        Query::Project(name) => searched.missing_project_message(name),
         Query::Group(name) => format!("no group is called `{name}`"),
         Query::Lang(language) => format!("no file is in the language {}", language.name()),
         Query::File(_)
@@ -124,10 +121,6 @@ fn near_match(part: &Query, count: &impl Fn(Query) -> Result<usize>) -> Result<O
         }
     }
     Ok(None)
-}
-
-fn count(index: &Index, query: &Query) -> Result<usize> {
-    Ok(Searcher::new(index).search(query)?.rank(Sort::FullPath, 0)?.total)
 }
 
 fn files_match(count: usize) -> String {

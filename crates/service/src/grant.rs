@@ -7,6 +7,7 @@ use srcdex_api::host::{Grant, Source};
 use srcdex_os::Canonical;
 use srcdex_paths::normalised;
 use srcdex_reader::{Index, Project};
+use srcdex_store::ProjectSource;
 
 /// A cache of the mirrors whose indexed content is known to come from their current URL, in one
 /// state of the index. Checking that reads the disk.
@@ -18,7 +19,9 @@ pub(crate) fn narrow(index: Index, grant: &Grant, fetched: &FetchedMirrors) -> I
     let is_readable = |(name, source): &(&String, &Option<Source>)| {
         index.project(name).is_some_and(|project| {
             !index.has_reused_name(project)
-                && source.as_ref().is_none_or(|source| is_indexed_from(project, source, fetched))
+                && source.as_ref().is_none_or(|source| {
+                    is_indexed_from(project.source(), source, || is_fetched(project, fetched))
+                })
         })
     };
     index.permitted(granted.iter().filter(is_readable).map(|(name, _)| &name[..]))
@@ -26,22 +29,28 @@ pub(crate) fn narrow(index: Index, grant: &Grant, fetched: &FetchedMirrors) -> I
 
 /// Changed rules apply at once, before the index is updated. Until then, a project that was given
 /// another source still holds the old one's content.
-fn is_indexed_from(project: Project<'_>, source: &Source, fetched: &FetchedMirrors) -> bool {
+pub(crate) fn is_indexed_from(
+    project: &ProjectSource,
+    source: &Source,
+    is_fetched: impl FnOnce() -> bool,
+) -> bool {
     match source {
         Source::Folder(path) => {
             // The folder may be on a disk that is not mounted.
             let real = || path.canonical().unwrap_or_else(|_| normalised(path));
-            path == project.root() || real() == project.root()
+            *path == project.root || real() == project.root
         }
-        Source::Forge(key) => {
-            project.source().forge.as_ref().is_some_and(|forge| forge.key == *key)
-        }
-        Source::Remote(url) if project.remote() != Some(url) => false,
-        Source::Remote(_) if fetched.lock().contains(project.name()) => true,
-        Source::Remote(_) => {
-            let is_fetched = !project.has_outdated_url();
-            fetched.lock().extend(is_fetched.then(|| project.name().to_owned()));
-            is_fetched
-        }
+        Source::Forge(key) => project.forge.as_ref().is_some_and(|forge| forge.key == *key),
+        Source::Remote(url) => project.remote.as_ref() == Some(url) && is_fetched(),
     }
+}
+
+/// Whether a mirror's content comes from its present URL.
+fn is_fetched(project: Project<'_>, fetched: &FetchedMirrors) -> bool {
+    if fetched.lock().contains(project.name()) {
+        return true;
+    }
+    let is_fetched = !project.has_outdated_url();
+    fetched.lock().extend(is_fetched.then(|| project.name().to_owned()));
+    is_fetched
 }

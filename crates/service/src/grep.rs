@@ -11,6 +11,29 @@ use crate::Local;
 use crate::path_filter::Matcher;
 use crate::scope::Selection;
 
+/// What is left of a request's limits.
+pub(crate) struct Allowance {
+    lines: usize,
+    files: usize,
+}
+
+impl Allowance {
+    pub fn of(request: &GrepRequest) -> Allowance {
+        Allowance {
+            lines: request.max_lines.unwrap_or(usize::MAX),
+            files: request.max_files.unwrap_or(usize::MAX),
+        }
+    }
+
+    /// Counts a file of the answer, and returns whether it is the last.
+    pub fn spend(&mut self, file: &GrepFile) -> bool {
+        let is_last = file.lines.len() > self.lines || self.files <= 1;
+        self.lines = self.lines.saturating_sub(file.lines.len());
+        self.files = self.files.saturating_sub(1);
+        is_last
+    }
+}
+
 pub(crate) fn grep(
     local: &Local,
     request: &GrepRequest,
@@ -40,24 +63,21 @@ pub(crate) fn grep(
 
     let matcher = Matcher::new(&request.filter, &request.scope.paths)?;
     let filter = |file: File<'_>| matcher.as_ref().is_none_or(|matcher| matcher.passes(file));
-    let mut lines_left = request.max_lines.unwrap_or(usize::MAX);
-    let mut files_left = request.max_files.unwrap_or(usize::MAX);
+    let mut allowance = Allowance::of(request);
     let options = request.options;
     let grep =
         Grep { index: &index, pattern: &pattern, options, subtrees: &subtrees, filter: &filter };
     notices.extend(crate::left_out::notices(&grep, request)?);
     let run = if request.lists_files { Grep::list } else { Grep::run };
     let mut summary = run(&grep, &mut |file| {
-        let is_limit_reached = file.lines.len() > lines_left || files_left <= 1;
-        lines_left = lines_left.saturating_sub(file.lines.len());
-        files_left = files_left.saturating_sub(1);
+        let is_limit_reached = allowance.spend(&file);
         sink(file)?;
         if is_limit_reached { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
 
     let mut caveats = summary.caveats.with_notices(notices);
     caveats.add_gaps(archives);
-    if !local.may_explain(request.explain, &mut caveats) {
+    if !local.grant.may_explain(request.explain, &mut caveats) {
         return Ok(GrepSummary { caveats, ..GrepSummary::default() });
     }
     summary.explanation.plan.push(pattern.plan());

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
+use serde::{Deserialize, Serialize};
 use srcdex_api::history::*;
-use srcdex_api::{Caveats, FileRef, ProjectPath, Result, Sink, is_within};
+use srcdex_api::{Caveats, Error, FileRef, ProjectPath, Result, Sink, is_within};
 use srcdex_history::{History, Linker};
 use srcdex_reader::{Project, Subtree};
 
@@ -42,12 +43,22 @@ pub(crate) fn has_history(local: &Local, project: Project<'_>, path: &[u8]) -> R
     Ok(committed.any(|repo| is_within(path, &repo.folder) || is_within(&repo.folder, path)))
 }
 
-pub(crate) fn log(
-    local: &Local,
-    request: &LogRequest,
-    sink: Sink<'_, LogEntry>,
-) -> Result<LogSummary> {
-    let Selection { index, notices } = local.select(&request.scope);
+/// The end of a log, or of one shard's part of it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct LogEnd {
+    pub summary: LogSummary,
+    /// Why no repository could add to it. If another shard's can, the notices say enough.
+    pub failure: Option<Error>,
+}
+
+impl LogEnd {
+    pub fn into_whole(self) -> Result<LogSummary> {
+        self.failure.map_or(Ok(self.summary), Err)
+    }
+}
+
+pub(crate) fn log(local: &Local, request: &LogRequest, sink: Sink<'_, LogEntry>) -> Result<LogEnd> {
+    let Selection { index, mut notices } = local.select(&request.scope);
     let mut subtrees = Vec::new();
     for ProjectPath { project, path } in &request.scope.paths {
         subtrees.push(Subtree { project: local.project(project)?, path: path.clone() });
@@ -60,13 +71,22 @@ pub(crate) fn log(
         linkers.insert(project.name(), Linker::new(&project.source().links)?);
     }
     let lines = crate::follow::committed_lines(local, request)?;
-    let mut summary = History::new(&index).log(&subtrees, request, &lines, &mut |mut entry| {
-        entry.links = linkers[&entry.project[..]].find(&entry.commit.message);
-        if index.check_cancelled().is_ok() { sink(entry) } else { ControlFlow::Break(()) }
-    })?;
+    let outcome =
+        History::new(&index).log(&subtrees, request, &lines, &mut notices, &mut |mut entry| {
+            entry.links = linkers[&entry.project[..]].find(&entry.commit.message);
+            if index.check_cancelled().is_ok() { sink(entry) } else { ControlFlow::Break(()) }
+        });
     index.check_cancelled()?;
-    summary.caveats = summary.caveats.with_notices(notices);
-    Ok(summary)
+    let (total, failure) = match outcome {
+        Err(srcdex_reader::Error::NoLog(cause)) => {
+            (None, local.redact(|| Err::<(), _>((*cause).into())).err())
+        }
+        total => (total?, None),
+    };
+    Ok(LogEnd {
+        summary: LogSummary { total, caveats: Caveats::default().with_notices(notices) },
+        failure,
+    })
 }
 
 pub(crate) fn commit(local: &Local, file: &FileRef) -> Result<LogEntry> {

@@ -1,9 +1,11 @@
-//! The service on an index of this machine.
+//! The service on an index.
 //!
 //! [`Local`] answers requests from one published state of an index. [`LocalHost`] follows the
 //! published states for a process that outlives updates, and supervises its [`Indexer`].
+//! [`sharded`] answers from several indexes on other machines.
 
 mod causes;
+mod collection;
 mod completion;
 mod files;
 mod folders;
@@ -21,6 +23,7 @@ mod path_filter;
 mod reading;
 mod scope;
 mod search;
+pub mod sharded;
 mod spelling;
 mod status;
 mod target;

@@ -14,12 +14,13 @@ use srcdex_api::layout::Layout;
 use srcdex_api::navigation::*;
 use srcdex_api::search::*;
 use srcdex_api::status::*;
-use srcdex_api::{Budget, Caveats, ErrorKind, FileRef, ProjectPath, Result, Scope, Service, Sink};
+use srcdex_api::{Budget, ErrorKind, FileRef, ProjectPath, Result, Scope, Service, Sink};
 use srcdex_history::History;
 use srcdex_navigate::Buffers;
-use srcdex_reader::Index;
+use srcdex_reader::{Index, Project};
 use srcdex_search::FileReader;
 
+use crate::sharded::PeerShards;
 use crate::{completion, files, folders, follow, grep, history, navigation, search, status};
 
 /// One published state of an index, as one caller may see it.
@@ -33,6 +34,8 @@ pub struct Local {
     pub(crate) commits: Arc<Mutex<HashMap<FileRef, ResolvedRevision>>>,
     /// The analyses of the last request's unsaved buffers.
     pub(crate) buffers: Arc<Mutex<Buffers>>,
+    /// The other shards that names are looked up in, if the index is one of a cluster's.
+    pub(crate) peers: Option<Arc<PeerShards>>,
 }
 
 #[derive(Clone)]
@@ -54,7 +57,7 @@ impl Local {
     }
 
     pub(crate) fn new(index: Index, grant: Grant) -> Local {
-        Local { index, grant, commits: Arc::default(), buffers: Arc::default() }
+        Local { index, grant, commits: Arc::default(), buffers: Arc::default(), peers: None }
     }
 
     pub(crate) fn history(&self) -> History<'_> {
@@ -65,26 +68,11 @@ impl Local {
         FileReader::new(&self.index)
     }
 
-    pub(crate) fn reads_all(&self) -> bool {
-        !matches!(self.grant, Grant::Projects(_))
-    }
-
-    /// Whether an answer gets the explanation that was asked for. Its counts cover whole segments,
-    /// which projects share, so they would reveal what a hidden project holds.
-    pub(crate) fn may_explain(&self, is_requested: bool, caveats: &mut Caveats) -> bool {
-        if is_requested && !self.reads_all() {
-            caveats.notices.push("--explain needs access to all projects".to_owned());
-        }
-        is_requested && self.reads_all()
-    }
-
     /// Runs a request. An internal error may name the server's folders, so a caller who is no
     /// administrator gets a plain message, and the log gets the cause.
-    fn redact<T>(&self, request: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn redact<T>(&self, request: impl FnOnce() -> Result<T>) -> Result<T> {
         request().map_err(|error| match error.kind {
-            ErrorKind::Internal | ErrorKind::Damaged(_)
-                if !matches!(self.grant, Grant::Owner | Grant::Admin) =>
-            {
+            ErrorKind::Internal | ErrorKind::Damaged(_) if !self.grant.is_admin() => {
                 tracing::warn!("{error}");
                 ErrorKind::Internal.with("the server cannot read this; its log says why")
             }
@@ -107,7 +95,9 @@ impl Service for Local {
     }
 
     fn find_projects(&self, query: &ProjectQuery) -> Result<ProjectPage> {
-        Ok(status::find_projects(self, query))
+        let projects = Vec::from_iter(self.index.projects());
+        let describe = |&project: &Project<'_>| status::project_info(self, project);
+        Ok(status::find_projects(&projects, Project::source, describe, query))
     }
 
     fn layout(&self, scope: &Scope) -> Result<Layout> {
@@ -218,7 +208,7 @@ impl Service for Local {
     }
 
     fn log(&self, request: &LogRequest, sink: Sink<'_, LogEntry>) -> Result<LogSummary> {
-        self.redact(|| history::log(self, request, sink))
+        self.redact(|| history::log(self, request, sink)?.into_whole())
     }
 
     fn commit(&self, path: &FileRef) -> Result<LogEntry> {

@@ -1,8 +1,8 @@
 //! Requests about a name. Each makes a navigator on the request's scope and unsaved buffers.
 
 use srcdex_api::navigation::*;
-use srcdex_api::{Caveats, ErrorKind, FileRef, Result, Scope, Sink};
-use srcdex_navigate::{Navigator, Target as NavigatorTarget};
+use srcdex_api::{Caveats, Error, ErrorKind, FileRef, ProjectPath, Result, Scope, Sink};
+use srcdex_navigate::{Navigator, PeerCache, Target as NavigatorTarget};
 
 use crate::Local;
 
@@ -89,7 +89,9 @@ pub(crate) fn build_steps(local: &Local, file: &FileRef) -> Result<Vec<BuildStep
     let project = local.indexed_project(file)?;
     let (_, info) = local.file(project, &file.path)?;
     let buffers = srcdex_navigate::Buffers::default();
-    let navigator = Navigator::new(&local.index, vec![project], file.revision.as_deref(), &buffers);
+    let peers = PeerCache::default();
+    let navigator =
+        Navigator::new(&local.index, vec![project], file.revision.as_deref(), &peers, &buffers);
     Ok(navigator.build_steps(&info.target)?)
 }
 
@@ -113,13 +115,17 @@ pub(crate) fn symbols(local: &Local, request: &SymbolRequest) -> Result<Symbols>
 
 /// The question's filter. A project or path that does not exist is an error, and no empty answer.
 fn use_filter(local: &Local, question: &Question) -> Result<UseFilter> {
-    for place in &question.uses.paths {
+    for place in question.uses.paths.iter().filter(|place| !local.leaves_to_peers(&place.project)) {
         let project = local.indexed_project(&place.at(question.scope.revision.as_deref()))?;
         if project.find(&place.path)?.is_none() && !project.has_folder(&place.path)? {
-            return Err(ErrorKind::NotFound.with(format!("{place} is not in the index")));
+            return Err(not_in_index(place));
         }
     }
     Ok(question.uses.clone())
+}
+
+pub(crate) fn not_in_index(place: &ProjectPath) -> Error {
+    ErrorKind::NotFound.with(format!("{place} is not in the index"))
 }
 
 /// Runs `answer` on the question's target, and finds what may be missing from its result.
@@ -143,11 +149,16 @@ fn navigate<T>(
     run: impl FnOnce(&Navigator<'_>, Vec<String>) -> Result<T>,
 ) -> Result<T> {
     let selection = local.select(scope);
-    let projects = local.projects_in(&selection.index, scope)?;
+    let projects = match local.peers {
+        Some(_) => local.projects_of_shard(&selection.index, scope)?,
+        None => local.projects_in(&selection.index, scope)?,
+    };
+    let peers = local.peers.as_deref().map(|peers| PeerCache::new(peers)).unwrap_or_default();
     // They are taken out, so that no lock is held while the request runs or is paused.
     let mut buffers = std::mem::take(&mut *local.buffers.lock());
-    buffers.update(&local.index, unsaved)?;
-    let navigator = Navigator::new(&local.index, projects, scope.revision.as_deref(), &buffers);
+    buffers.update(&local.index, &peers, unsaved)?;
+    let navigator =
+        Navigator::new(&local.index, projects, scope.revision.as_deref(), &peers, &buffers);
     let outcome = run(&navigator, selection.notices);
     drop(navigator);
     *local.buffers.lock() = buffers;

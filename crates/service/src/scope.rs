@@ -2,9 +2,10 @@
 
 use srcdex_api::files::{FileInfo, PathInfo, PathKind, Skip};
 use srcdex_api::status::group_names;
-use srcdex_api::{Error, ErrorKind, FileRef, ProjectPath, Result, Scope};
+use srcdex_api::{Error, ErrorKind, Failure, FileRef, ProjectPath, Result, Scope};
 use srcdex_history::Revision;
 use srcdex_reader::{File, Index, Project};
+use srcdex_store::ProjectSource;
 
 use crate::Local;
 use crate::local::ResolvedRevision;
@@ -26,25 +27,12 @@ pub(crate) enum Tree<'a> {
 impl Local {
     pub(crate) fn select(&self, scope: &Scope) -> Selection {
         let index = &self.index;
-        if scope.projects.is_empty() && scope.groups.is_empty() {
-            return Selection { index: index.clone(), notices: Vec::new() };
+        let sources = || index.projects().map(|project| project.source());
+        let exists = |name: &str| index.project(name).is_some();
+        match selected_names(scope, sources, exists, |name| index.missing_project_message(name)) {
+            Some((names, notices)) => Selection { index: index.restricted(names), notices },
+            None => Selection { index: index.clone(), notices: Vec::new() },
         }
-        let is_in = |project: Project<'_>, name: &str| {
-            group_names(&project.source().groups).any(|group| group == name)
-        };
-        let (projects, unknown_projects) =
-            split_names(&scope.projects, |name| self.project(name).is_ok());
-        let (groups, unknown_groups) =
-            split_names(&scope.groups, |name| index.projects().any(|project| is_in(project, name)));
-        let mut notices = Vec::new();
-        notices.extend(unknown_projects.iter().map(|name| index.missing_project_message(name)));
-        notices.extend(unknown_groups.iter().map(|name| format!("no group is called `{name}`")));
-        let members = groups
-            .iter()
-            .flat_map(|group| index.projects().filter(|&project| is_in(project, group)));
-        let members = Vec::from_iter(members.map(|project| project.name()));
-        let index = index.restricted(projects.into_iter().chain(members));
-        Selection { index, notices }
     }
 
     /// The projects of `index` that have a path of `scope`, as they are in its revision.
@@ -67,11 +55,7 @@ impl Local {
     }
 
     pub(crate) fn project(&self, name: &str) -> Result<Project<'_>> {
-        if name.is_empty() {
-            return Err(ErrorKind::Invalid.with("the path must start with a project's name"));
-        }
-        let project = self.index.project(name);
-        project.ok_or_else(|| ErrorKind::NotFound.with(self.index.missing_project_message(name)))
+        self.index.project(name).ok_or_else(|| no_project(name, &self.index.failures()))
     }
 
     /// The project of `file` in its revision, which must be indexed.
@@ -157,7 +141,42 @@ pub(crate) fn describe_skip(skip: &srcdex_store::Skip) -> Skip {
     Skip { path, reason: reason.to_string(), detail, is_gap: reason.is_gap() }
 }
 
-fn not_indexed(revision: &str) -> Error {
+/// The projects that `scope` names, itself or by their groups, and a notice for each name that is not
+/// known. None if it names none, and so means all.
+pub(crate) fn selected_names<'a, I: Iterator<Item = &'a ProjectSource>>(
+    scope: &'a Scope,
+    projects: impl Fn() -> I,
+    exists: impl Fn(&str) -> bool,
+    explain_missing: impl Fn(&str) -> String,
+) -> Option<(Vec<&'a str>, Vec<String>)> {
+    if scope.projects.is_empty() && scope.groups.is_empty() {
+        return None;
+    }
+    let is_in = |project: &ProjectSource, name: &str| {
+        group_names(&project.groups).any(|group| group == name)
+    };
+    let (mut names, unknown_projects) = split_names(&scope.projects, exists);
+    let (groups, unknown_groups) =
+        split_names(&scope.groups, |name| projects().any(|project| is_in(project, name)));
+    let mut notices = Vec::from_iter(unknown_projects.into_iter().map(explain_missing));
+    notices.extend(unknown_groups.iter().map(|name| format!("no group is called `{name}`")));
+    for group in groups {
+        names.extend(
+            projects().filter(|project| is_in(project, group)).map(|project| &project.name[..]),
+        );
+    }
+    Some((names, notices))
+}
+
+/// The error for a path whose project is not in an index with these `failures`.
+pub(crate) fn no_project(name: &str, failures: &[Failure]) -> Error {
+    match name {
+        "" => ErrorKind::Invalid.with("the path must start with a project's name"),
+        _ => ErrorKind::NotFound.with(srcdex_reader::gaps::missing_project_message(name, failures)),
+    }
+}
+
+pub(crate) fn not_indexed(revision: &str) -> Error {
     ErrorKind::RevisionNotIndexed.with(format!("`{revision}` is no indexed revision"))
 }
 

@@ -1,46 +1,20 @@
 //! `search` and `lines`: from a typed query to ranked files and their rows.
 
 use bstr::ByteSlice;
+use srcdex_api::host::Grant;
 use srcdex_api::search::*;
-use srcdex_api::{ErrorKind, ProjectPath, Result, Sink};
+use srcdex_api::{ErrorKind, ProjectPath, Result, Scope, Service, Sink};
 use srcdex_query::{Clause, Interpretation, Interpretations, Occur, Query};
-use srcdex_reader::{FileId, Index, Project};
-use srcdex_search::{Ranking, Search, Searcher};
+use srcdex_reader::Project;
+use srcdex_search::Searcher;
 
+use crate::collection::{Collection, OneIndex};
 use crate::reading::{interpret, query_error};
 use crate::scope::Selection;
 use crate::{Local, causes};
 
 const AS_QUESTION: &str =
     "no file matches these words, so these are the files that are most about them";
-
-/// One reading of a request's query, and what it found.
-struct Attempt<'a> {
-    search: Search<'a>,
-    ranking: Ranking,
-    /// All that match, if the request asks for facets.
-    files: Vec<FileId>,
-}
-
-impl<'a> Attempt<'a> {
-    fn run(
-        local: &Local,
-        index: &'a Index,
-        request: &SearchRequest,
-        Interpretation { query, preferred, .. }: &Interpretation,
-    ) -> Result<Attempt<'a>> {
-        let preferred = preferred.as_ref().filter(|_| request.sort == Sort::Relevancy);
-        let search = Searcher::new(index)
-            .search_preferring(&with_filters(local, request, query)?, preferred)?;
-        let search = search.with_limits(request);
-        let end = request.start.saturating_add(request.limit);
-        let (ranking, files) = match request.facets {
-            true => search.rank_all(request.sort, end)?,
-            false => (search.rank(request.sort, end)?, Vec::new()),
-        };
-        Ok(Attempt { search, ranking, files })
-    }
-}
 
 /// Runs each reading until one finds something. Returns it with its outcome, or else the likeliest.
 fn first_finding<T>(
@@ -77,18 +51,31 @@ pub(crate) fn search(
     request: &SearchRequest,
     sink: Sink<'_, FileMatch>,
 ) -> Result<SearchSummary> {
+    let Selection { index, notices } = local.select(&request.scope);
+    let collection = OneIndex { selected: &index, readable: &local.index };
+    search_in(local, &local.grant, &collection, notices, request, sink)
+}
+
+/// `collection` is what the request's scope selects of `service`, with these `notices`.
+pub(crate) fn search_in(
+    service: &dyn Service,
+    grant: &Grant,
+    collection: &dyn Collection,
+    mut notices: Vec<String>,
+    request: &SearchRequest,
+    sink: Sink<'_, FileMatch>,
+) -> Result<SearchSummary> {
     let (interpretations, parse_notice) = interpret(&request.query, request.strict)?;
-    let Selection { index, mut notices } = local.select(&request.scope);
     notices.extend(parse_notice);
-    let run =
-        |interpretation: &Interpretation| Attempt::run(local, &index, request, interpretation);
-    let (place, Attempt { search, ranking, files }) =
-        first_finding(&interpretations, run, |attempt| attempt.ranking.total > 0)?;
+    let filters = filters(service, request)?;
+    let run = |Interpretation { query, preferred, .. }: &Interpretation| {
+        let preferred = preferred.as_ref().filter(|_| request.sort == Sort::Relevancy);
+        collection.rank(request, &with_filters(query, &filters), preferred)
+    };
+    let (place, ranked) = first_finding(&interpretations, run, |ranked| ranked.total() > 0)?;
     let Interpretation { reading, query, .. } = &interpretations.attempts[place];
     let grammar_error =
-        if ranking.total == 0 { check_query(&interpretations, &request.query)? } else { None };
-    let page = ranking.files.get(request.start..).unwrap_or_default();
-    search.list(page, request.detail, sink)?;
+        if ranked.total() == 0 { check_query(&interpretations, &request.query)? } else { None };
 
     let mut summary = SearchSummary {
         query: query.to_string(),
@@ -101,33 +88,23 @@ pub(crate) fn search(
             .collect(),
         is_second_guess: *reading == Reading::Query
             && interpretations.attempts[0].reading == Reading::Code,
-        is_about: search.is_about(),
-        ignores_case: search.ignores_case_unasked(),
-        total: ranking.total,
-        ..SearchSummary::default()
+        ..ranked.list(request, sink)?
     };
-    if request.facets {
-        summary.facets = search.facets(&files)?;
-    }
     let is_fallback = *reading == Reading::Question && place != interpretations.likeliest;
     notices.extend(is_fallback.then(|| AS_QUESTION.to_owned()));
-    if ranking.total == 0 || is_fallback {
+    if summary.total == 0 || is_fallback {
         let likeliest = &interpretations.attempts[interpretations.likeliest].query;
         if request.diagnose {
-            summary.causes = causes::of_no_match(
-                &index,
-                &local.index,
-                &with_filters(local, request, likeliest)?,
-            )?;
+            summary.causes = causes::of_no_match(collection, &with_filters(likeliest, &filters))?;
             summary.causes.extend(grammar_error);
         }
         if request.suggest {
-            summary.suggestions = crate::spelling::suggest(&index, &request.query, likeliest)?;
+            summary.suggestions = crate::spelling::suggest(collection, &request.query, likeliest)?;
         }
     }
-    summary.caveats = search.caveats()?.with_notices(notices);
-    if local.may_explain(request.explain, &mut summary.caveats) {
-        summary.explanation = search.explain();
+    summary.caveats = summary.caveats.with_notices(notices);
+    if !grant.may_explain(request.explain, &mut summary.caveats) {
+        summary.explanation = Explanation::default();
     }
     Ok(summary)
 }
@@ -178,16 +155,17 @@ fn selected_revision<'a>(
     Err(ErrorKind::RevisionNotIndexed.with(message))
 }
 
-/// `query`, within the request's paths, revision, language and folder.
-fn with_filters(local: &Local, request: &SearchRequest, query: &Query) -> Result<Query> {
+/// The queries for the request's paths, revision, language and folder.
+fn filters(service: &dyn Service, request: &SearchRequest) -> Result<Vec<Query>> {
     let folder = request.folder.as_deref().unwrap_or_default().trim_with(|c| c == '/');
     let mut paths = Vec::new();
     for path in &request.scope.paths {
-        let project = local.project(&path.project)?;
-        paths.push(match request.scope.revision {
-            Some(_) => within(path),
-            None => within(&local.path_info(project, &path.path)?.existing()?.target),
-        });
+        if request.scope.revision.is_some() || path.path.is_empty() {
+            service.projects(&Scope::project(&path.project))?;
+            paths.push(within(path));
+        } else {
+            paths.push(within(&service.stat(&path.at(None))?.existing()?.target));
+        }
     }
     let mut filters = Vec::new();
     filters.extend(request.scope.revision.clone().map(Query::Rev));
@@ -200,17 +178,21 @@ fn with_filters(local: &Local, request: &SearchRequest, query: &Query) -> Result
         filters.push(Query::File(format!("/{}{slash}{end}", literal_glob(folder))));
     }
     filters.extend((!paths.is_empty()).then(|| list(Occur::Should, paths)));
+    Ok(filters)
+}
+
+fn with_filters(query: &Query, filters: &[Query]) -> Query {
     // A filter must not make a query that only prohibits match something.
     let is_prohibition = query
         .clone()
         .into_clauses()
         .iter()
         .all(|clause| clause.occur == Occur::MustNot || clause.query.is_modifier());
-    Ok(if is_prohibition {
+    if is_prohibition {
         query.clone()
     } else {
-        filters.into_iter().fold(query.clone(), Query::and)
-    })
+        filters.iter().cloned().fold(query.clone(), Query::and)
+    }
 }
 
 /// The query for a file, or for all that is in a folder.

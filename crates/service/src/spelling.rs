@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
+use crate::collection::Collection;
 use srcdex_api::Result;
-use srcdex_api::search::{QueryText, Sort, Suggestion};
+use srcdex_api::search::{QueryText, Suggestion};
 use srcdex_query::{Field, Occur, Pattern, Query};
-use srcdex_reader::Index;
-use srcdex_search::{Completer, Searcher};
 
 use crate::completion::is_word;
 
@@ -14,18 +13,21 @@ const MAX_WORDS: usize = 3;
 const SPELLINGS_PER_WORD: usize = 3;
 
 /// Other spellings for the words of `query` that no file has. `query` is what `typed` parses to.
-pub(crate) fn suggest(index: &Index, typed: &QueryText, query: &Query) -> Result<Vec<Suggestion>> {
+pub(crate) fn suggest(
+    searched: &dyn Collection,
+    typed: &QueryText,
+    query: &Query,
+) -> Result<Vec<Suggestion>> {
     let mut terms = Vec::new();
     wanted_terms(query, &mut terms);
     let mut suggestions = Vec::new();
     for (field, term) in terms.into_iter().take(MAX_WORDS) {
         let term_query =
             Query::Match { field: field.clone(), pattern: Pattern::Term(term.to_owned()) };
-        if Searcher::new(index).search(&term_query)?.rank(Sort::Relevancy, 0)?.total > 0 {
+        if searched.count(&term_query)? > 0 {
             continue;
         }
-        let mut spellings =
-            Completer { index, field, files: None, limit: 16 }.similar_words(term)?.words;
+        let mut spellings = searched.similar_words(field, term)?.words;
         spellings.sort_by_cached_key(|(word, _)| {
             strsim::osa_distance(&word.to_lowercase(), &term.to_lowercase())
         });

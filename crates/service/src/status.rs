@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use srcdex_api::host::Grant;
-use srcdex_api::layout::Layout;
+use srcdex_api::layout::{Layout, SourceTree};
 use srcdex_api::status::*;
 use srcdex_api::{Caveats, Result, Scope};
 use srcdex_reader::Project;
 use srcdex_reader::layout::source_trees;
+use srcdex_store::ProjectSource;
 
 use crate::Local;
 use crate::scope::{Selection, describe_skip};
@@ -24,38 +26,49 @@ pub(crate) fn projects(local: &Local, scope: &Scope) -> Result<Projects> {
     })
 }
 
-pub(crate) fn find_projects(local: &Local, query: &ProjectQuery) -> ProjectPage {
+pub(crate) fn find_projects<'a, P>(
+    projects: &[P],
+    source_of: impl Fn(&P) -> &'a ProjectSource,
+    describe: impl Fn(&P) -> ProjectInfo,
+    query: &ProjectQuery,
+) -> ProjectPage {
     let text = query.text.to_lowercase();
-    let is_match = |project: &Project<'_>| {
-        let source = project.source();
+    let is_match = |project: &&P| {
+        let source = source_of(project);
         let texts = || [&source.name].into_iter().chain(&source.description).chain(&source.groups);
         text.split_whitespace().all(|word| texts().any(|text| text.to_lowercase().contains(word)))
     };
-    let matches = Vec::from_iter(local.index.projects().filter(is_match));
+    let matches = Vec::from_iter(projects.iter().filter(is_match));
     let shown = matches.iter().skip(query.start).take(query.limit);
     let groups =
-        BTreeSet::from_iter(local.index.projects().flat_map(|project| &project.source().groups));
+        BTreeSet::from_iter(projects.iter().flat_map(|project| &source_of(project).groups));
     ProjectPage {
-        projects: shown.map(|&project| project_info(local, project)).collect(),
+        projects: shown.map(|project| describe(project)).collect(),
         matches: matches.len(),
-        total: local.index.project_count(),
+        total: projects.len(),
         groups: groups.into_iter().cloned().collect(),
     }
 }
 
 pub(crate) fn layout(local: &Local, scope: &Scope) -> Result<Layout> {
     let index = local.select(scope).index;
-    let mut trees = match scope.paths.is_empty() && scope.revision.is_none() {
+    let trees = match scope.paths.is_empty() && scope.revision.is_none() {
         true => index.source_trees(),
-        false => Arc::new(source_trees(local.projects_in(&index, scope)?.into_iter())),
+        false => {
+            Arc::new(source_trees(local.projects_in(&index, scope)?.iter().map(Project::source)))
+        }
     };
-    if !is_admin(local) {
+    Ok(Layout { trees: redact_trees(trees, &local.grant), failures: index.failures() })
+}
+
+pub(crate) fn redact_trees(mut trees: Arc<Vec<SourceTree>>, grant: &Grant) -> Arc<Vec<SourceTree>> {
+    if !grant.is_admin() {
         for tree in Arc::make_mut(&mut trees) {
             tree.folder = None;
             tree.renamed.clear();
         }
     }
-    Ok(Layout { trees, failures: index.failures() })
+    trees
 }
 
 pub(crate) fn status(local: &Local, request: &StatusRequest) -> Result<Status> {
@@ -81,33 +94,38 @@ pub(crate) fn status(local: &Local, request: &StatusRequest) -> Result<Status> {
             is_bare: project.is_bare(),
             revisions: revisions.collect(),
             history: local.history().status(project)?,
-            source: (request.contents && is_admin(local)).then(|| source_status(local, project)),
+            source: (request.contents && local.grant.is_admin())
+                .then(|| source_status(local, project)),
             contents,
         });
     }
     let mut storage =
-        (request.contents && local.reads_all()).then(|| index.storage()).transpose()?;
+        (request.contents && local.grant.reads_all()).then(|| index.storage()).transpose()?;
     if let Some(storage) = &mut storage
-        && !is_admin(local)
+        && !local.grant.is_admin()
     {
         storage.directory = None;
     }
     Ok(Status { storage, projects, failures: index.failures() })
 }
 
-fn is_admin(local: &Local) -> bool {
-    matches!(local.grant, Grant::Owner | Grant::Admin)
+pub(crate) fn project_info(local: &Local, project: Project<'_>) -> ProjectInfo {
+    describe_project(project.source(), project.file_count(), project.checked_at(), &local.grant)
 }
 
-fn project_info(local: &Local, project: Project<'_>) -> ProjectInfo {
-    let source = project.source();
+pub(crate) fn describe_project(
+    source: &ProjectSource,
+    files: usize,
+    checked_at: Timestamp,
+    grant: &Grant,
+) -> ProjectInfo {
     ProjectInfo {
         name: source.name.clone(),
         description: source.description.clone(),
         groups: source.groups.clone(),
-        files: project.file_count(),
-        checked_at: project.checked_at(),
-        root: is_admin(local).then(|| source.root.clone()),
+        files,
+        checked_at,
+        root: grant.is_admin().then(|| source.root.clone()),
         is_discovered: source.discovered,
         forge: source.forge.as_ref().map(|forge| srcdex_api::status::ForgeInfo {
             files_url: forge.files_url.clone(),
@@ -133,6 +151,7 @@ fn source_status(local: &Local, project: Project<'_>) -> SourceStatus {
         options,
         links: links.map(|link| LinkRule { pattern: link.pattern, url: link.url }).collect(),
         mirror: project.mirror_status(),
-        is_missing: !source.root.exists(),
+        // A cluster's searcher has no source trees.
+        is_missing: local.index.repositories().is_none() && !source.root.exists(),
     }
 }

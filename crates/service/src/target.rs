@@ -27,6 +27,9 @@ pub(crate) fn locate(
         Target::Name(name) => Ok(navigator
             .function_of_frame(name)
             .unwrap_or_else(|| NavigatorTarget::Name(name.clone()))),
+        Target::Position(position) if local.leaves_to_peers(&position.file.project) => {
+            Ok(NavigatorTarget::Position(position.clone()))
+        }
         Target::Position(position) => {
             let project = local.indexed_project(&position.file.at(revision))?;
             let mut position = position.clone();

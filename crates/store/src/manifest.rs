@@ -113,6 +113,9 @@ pub struct ProjectSource {
     pub folder_id: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub forge: Option<ForgeOrigin>,
+    /// Projects with the same one share a shard of a cluster.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub affinity: Option<String>,
 }
 
 /// The repository of a forge that a project mirrors.

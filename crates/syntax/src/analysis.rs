@@ -8,7 +8,9 @@ use zerocopy::TryFromBytes;
 use crate::Kind;
 
 /// A half-open range of bytes in a text of less than 4 GiB.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[allow(missing_docs, reason = "the names say it")]
 pub struct Span {
     pub start: u32,
@@ -36,7 +38,7 @@ impl Span {
 }
 
 /// A kind of region, whose words are not references. The codes are stored in the index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[repr(u8)]
 pub enum RegionKind {
     /// A comment, with its delimiters.
@@ -52,7 +54,7 @@ pub enum RegionKind {
 }
 
 /// A comment, literal or directive. Text outside every region is code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Region {
     /// Never empty.
     pub span: Span,
@@ -61,7 +63,7 @@ pub struct Region {
 }
 
 /// What encloses a definition: a namespace, a type or a function.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Container {
     /// The qualified name, as in `geo::Pin`.
     pub name: String,
@@ -70,7 +72,7 @@ pub struct Container {
 }
 
 /// A definition, or a declaration if [`Kind::is_declaration`] is true of its kind.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Definition {
     /// The unqualified name. Never empty, and within one line.
     pub span: Span,
@@ -106,7 +108,7 @@ impl Definition {
 ///
 /// With [`words`](crate::words) this is the language's token stream: a word outside every region
 /// is a reference if [`Language::is_reference`](crate::Language::is_reference) says so.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Analysis {
     /// Ascending and disjoint.
     pub regions: Vec<Region>,

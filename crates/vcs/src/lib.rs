@@ -20,7 +20,7 @@ mod svn;
 
 use std::io::Write;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
@@ -35,6 +35,7 @@ pub use discover::{MARKERS, discover, is_committed_content, open};
 pub use error::{Error, Result};
 pub use git::layout::{holds_only_git, is_git_folder};
 pub use git::mirror::{MirrorRequest, Trust, mirror, without_credentials};
+pub use git::portable::{PortableCheckout, PortableRefs};
 pub use git::submodules::submodule_mirror;
 pub use id::ObjectId;
 pub use nested::{FileList, MAX_SUBMODULE_DEPTH, Pinned, files_with_submodules, pinned_submodules};
@@ -212,6 +213,22 @@ pub trait Repository: Send + Sync {
         _limit: u64,
     ) -> Result<Vec<Option<FileVersion>>> {
         Ok(paths.iter().map(|_| None).collect())
+    }
+
+    /// What a copy on another machine needs beside its objects.
+    fn portable(&self) -> Result<(PortableRefs, PortableCheckout)> {
+        Err(Error::NeedsGit("copying a repository"))
+    }
+
+    /// Packs the objects that `wanted` reach and `known` do not, and returns the files: none, or a
+    /// pack and its index, below the empty folder `scratch`. Ids that it lacks are ignored.
+    fn pack(
+        &self,
+        _wanted: &[ObjectId],
+        _known: &[ObjectId],
+        _scratch: &Path,
+    ) -> Result<Vec<PathBuf>> {
+        Err(Error::NeedsGit("copying a repository"))
     }
 
     /// The commits that `tips` reach and `known` do not, newest first. It may give too many.

@@ -23,11 +23,14 @@ pub struct Error {
     /// The byte of that field at which the fault lies, from 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<usize>,
+    /// Whether the cause is a cluster's missing shard.
+    #[serde(skip)]
+    pub lacks_shard: bool,
 }
 
 impl Error {
     pub fn new(status: StatusCode, message: impl Into<String>) -> Error {
-        Error { status, message: message.into(), field: None, position: None }
+        Error { status, message: message.into(), field: None, position: None, lacks_shard: false }
     }
 
     pub fn bad_request(message: impl Into<String>) -> Error {
@@ -61,7 +64,8 @@ impl From<srcdex_api::Error> for Error {
             NotFound | IsFolder | Skipped => StatusCode::NOT_FOUND,
             NoHistory | UnknownRevision | RevisionNotIndexed => StatusCode::NOT_FOUND,
             ReadOnly => StatusCode::CONFLICT,
-            NotReady | Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Unreachable(_) => return Error { lacks_shard: true, ..Error::unavailable(message) },
+            NotReady | Unavailable | Outdated => StatusCode::SERVICE_UNAVAILABLE,
             Cancelled => StatusCode::GATEWAY_TIMEOUT,
             Damaged(_) | Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };

@@ -10,10 +10,11 @@ use axum::response::{IntoResponse, Response};
 use prometheus_client::encoding::EncodeLabelSet;
 use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
 use srcdex_api::Scope;
+use srcdex_api::host::ShardStatus;
 use srcdex_api::status::StatusRequest;
 
 use crate::view::run_blocking;
@@ -105,9 +106,34 @@ fn encode(view: &View) -> Result<String> {
     let mut counter = |name, help, value| registry.register(name, help, ConstCounter::new(value));
     counter("updates", "Updates that this server did", indexer.updates);
     counter("update_failures", "Those that failed", indexer.failed_updates);
+    register_shards(&mut registry, &indexer.shards);
 
     let mut text = String::new();
     prometheus_client::encoding::text::encode(&mut text, &registry)
         .map_err(|error| Error::internal(error.to_string()))?;
     Ok(text)
+}
+
+fn register_shards(registry: &mut Registry, shards: &[ShardStatus]) {
+    if shards.is_empty() {
+        return;
+    }
+    let mut gauges = |name, help, value: fn(&ShardStatus) -> u64| {
+        let family = Family::<[(&str, String); 2], Gauge>::default();
+        for shard in shards {
+            let labels = [("shard", shard.number.to_string()), ("pool", shard.pool.clone())];
+            family.get_or_create(&labels).set(value(shard) as i64);
+        }
+        registry.register(name, help, family);
+    };
+    gauges("shard_copies", "Searchers that serve it", |shard| shard.copies.len() as u64);
+    gauges("shard_current_copies", "Those that have its latest commit", |shard| {
+        shard.copies.iter().filter(|copy| copy.generation >= shard.generation).count() as u64
+    });
+    gauges("shard_age_seconds", "Time since it was compared with its sources", |shard| {
+        shard.age().as_secs() as u64
+    });
+    gauges("shard_generation", "Its commits", |shard| shard.generation);
+    gauges("shard_projects", "Its projects", |shard| shard.projects as u64);
+    gauges("shard_bytes", "The size of its index", |shard| shard.bytes);
 }

@@ -70,13 +70,15 @@ pub struct Site {
 
 impl Site {
     pub(crate) fn new(settings: Settings, owner: Option<Owner>) -> std::io::Result<Site> {
+        let shared = settings.guard.shared();
         Ok(Site {
-            sessions: Sessions::open(settings.accounts.join("sessions")),
+            sessions: Sessions::open(settings.accounts.join("sessions"), shared.cloned()),
             forge_users: ForgeUsers::new(
                 settings.accounts.join("forge"),
                 settings.forge_listings.clone(),
+                shared.cloned(),
             ),
-            client: Client::new().map_err(std::io::Error::other)?,
+            client: Client::new(shared.map(Arc::as_ref)).map_err(std::io::Error::other)?,
             sign_ins: Arc::new(Semaphore::new(MAX_SIGN_INS)),
             searches: Scheduler::new(settings.searches),
             reads: Scheduler::new(MAX_READS),

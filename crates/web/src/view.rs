@@ -128,6 +128,8 @@ impl View {
         let is_crowded = workload == Workload::Search && scheduler.is_full();
         let threads = is_crowded.then_some(NonZero::<usize>::MIN);
 
+        let allows_partial = self.visitor.params().flag("partial")?;
+
         let cancel = CancelToken::default();
         let _guard = CancelOnDrop(cancel.clone());
         let Ok(Some(permit)) = timeout_at(self.deadline, scheduler.admit(cancel.clone())).await
@@ -137,8 +139,12 @@ impl View {
                 "the server was busy for {timeout:?}; try again"
             )));
         };
-        let budget =
-            Budget { cancel: Some(cancel.clone()), memory: Some(MAX_QUERY_MEMORY), threads };
+        let budget = Budget {
+            cancel: Some(cancel.clone()),
+            memory: Some(MAX_QUERY_MEMORY),
+            threads,
+            allows_partial,
+        };
         let service = service.with_budget(budget);
         let task = run_blocking(move || {
             // The permit lasts until the work ends, whether or not anyone waits for it.

@@ -5,6 +5,7 @@
 
 mod accuracy;
 mod bench;
+mod cluster;
 mod crash;
 mod dist;
 mod generated;
@@ -40,6 +41,8 @@ enum Task {
     Accuracy(Box<accuracy::Options>),
     /// Time srcdex beside ripgrep and codesearch, and check its lines against ripgrep's.
     Bench(bench::Options),
+    /// Compare a cluster on loopback with one index, and break its parts under load.
+    Cluster(cluster::Options),
     /// Kill the indexer at random moments, and check the index after each.
     Crash(crash::Options),
     /// Make a tarball and a Debian package of the release binary.
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
     let outcome = match task {
         Task::Accuracy(options) => accuracy::run(&options, &common).map(|()| true),
         Task::Bench(options) => bench::run(&options, &common),
+        Task::Cluster(options) => cluster::run(&options, &common),
         Task::Crash(options) => crash::run(&options, &common),
         Task::Dist(options) => dist::run(&options, &common).map(|()| true),
         Task::History(options) => history::run(&options, &common),

@@ -127,8 +127,17 @@ struct Discovered {
 
 impl Client {
     /// No provider is contacted until someone signs in.
-    pub fn new() -> Result<Client> {
-        Ok(Client { key: crate::random()?, discovered: Mutex::default() })
+    pub fn new(shared: Option<&dyn crate::SharedRecords>) -> Result<Client> {
+        let key = match shared {
+            Some(shared) => {
+                let record = shared.read(crate::SIGN_IN_KEY_RECORD)?.unwrap_or_default();
+                record[..]
+                    .try_into()
+                    .map_err(|_| "the cluster has no key; run `srcdex cluster init`")?
+            }
+            None => crate::random()?,
+        };
+        Ok(Client { key, discovered: Mutex::default() })
     }
 
     /// Starts a sign-in that is to end at `destination`, and gives the address to send the browser to.

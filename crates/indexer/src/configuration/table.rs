@@ -35,6 +35,7 @@ pub struct Table {
     pub branch: Option<Text>,
 
     description: Option<String>,
+    affinity: Option<Text>,
     refresh: Option<Text>,
     timeout: Option<Text>,
     submodule_urls: Option<Spanned<Vec<String>>>,
@@ -68,6 +69,7 @@ pub struct Settings {
     /// As they were typed.
     pub excludes: Vec<String>,
     description: Option<String>,
+    affinity: Option<String>,
     ignore_files: Option<bool>,
     revisions: Option<Vec<String>>,
     history: Option<bool>,
@@ -100,6 +102,7 @@ impl Table {
             ("path", span_of(&self.path)),
             ("url", span_of(&self.url)),
             ("branch", span_of(&self.branch)),
+            ("affinity", span_of(&self.affinity)),
             ("links", span_of(&self.links)),
             ("refresh", span_of(&self.refresh)),
             ("timeout", span_of(&self.timeout)),
@@ -120,6 +123,7 @@ impl Table {
             timeout: self.timeout.map(duration).transpose()?,
             submodule_urls: self.submodule_urls.map(Spanned::into_inner).unwrap_or_default(),
             description: self.description,
+            affinity: self.affinity.map(Spanned::into_inner),
             excludes: self.exclude.map(globs).transpose()?.unwrap_or_default(),
             ignore_files: self.ignore_files.map(Spanned::into_inner),
             revisions: self.revisions.map(globs).transpose()?,
@@ -135,6 +139,7 @@ impl Settings {
         rules::extend(&mut project.rules, &self.rules);
         project.links.splice(..0, self.links.iter().cloned());
         project.description = self.description.clone().or(project.description.take());
+        project.affinity = self.affinity.clone().or(project.affinity.take());
         project.selection.no_ignore =
             self.ignore_files.map_or(project.selection.no_ignore, |on| !on);
         project.no_history = self.history.map_or(project.no_history, |on| !on);

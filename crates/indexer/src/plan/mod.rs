@@ -35,6 +35,7 @@ use self::reconcile::{Adopted, IndexState, Reconciliation};
 use self::runs::Target;
 pub use self::runs::{add_secret_files, is_in_project, is_in_tree_of};
 use self::unused::Applied;
+use crate::forges::Forge;
 use crate::location::Location;
 use crate::mirrors::Mirror;
 use crate::{Cause, Update, Watch, configuration, indexed_projects};
@@ -43,12 +44,14 @@ use crate::{Cause, Update, Watch, configuration, indexed_projects};
 pub struct Plan {
     /// The index's folder, as it was named.
     pub directory: PathBuf,
+    /// The index that keeps the listings of forges and manifests. It is the same, except for a shard.
+    lists: PathBuf,
     location: Location,
     /// The run as this command stored it.
     run: Run,
     arguments: Indexing,
     /// Notices are given once, however often a watch asks for the request.
-    notified: Mutex<HashSet<String>>,
+    notified: Arc<Mutex<HashSet<String>>>,
     /// The settings of the last request, until [`Plan::warn_of_unused_settings`] has checked them.
     unchecked_settings: Mutex<Option<Applied>>,
     cache: StateCache,
@@ -93,8 +96,9 @@ impl Plan {
     }
 
     fn of_run(directory: PathBuf, location: Location, run: Run, arguments: Indexing) -> Plan {
-        let notified = Mutex::default();
+        let notified = Arc::default();
         Plan {
+            lists: directory.clone(),
             directory,
             location,
             run,
@@ -158,7 +162,7 @@ impl Plan {
     /// Merges the stored run, the runs whose projects this one takes over, and the arguments.
     fn continue_run(&mut self, before: &IndexState) -> Result<()> {
         let arguments = &self.arguments;
-        let run = &mut self.run;
+        let run = &mut self.run.clone();
         match runs::find(&run.path, &before.settings.runs, &before.projects) {
             Some(stored) if arguments.reset => {
                 run.options.selection.secret_files = stored.options.selection.secret_files;
@@ -178,7 +182,7 @@ impl Plan {
             run.configuration = self.location.absolute(file);
         }
         let is_remembered = arguments.config.is_none() && !run.configuration.as_os_str().is_empty();
-        let mut desired = match DesiredState::of(run, &self.directory, &before.projects) {
+        let mut desired = match DesiredState::of(run, self, &before.projects) {
             Err(error) if is_remembered && !run.configuration.exists() => {
                 return Err(error.context("the index keeps its --config until `--reset`"));
             }
@@ -197,6 +201,7 @@ impl Plan {
                 inheritance::from_other_indexes(run, &desired.request.projects, &self.location)?;
             }
         }
+        self.run = run.clone();
         let given = self.given_options(&desired.request.projects);
         runs::merge(&mut self.run.options, given);
         Ok(check_selection(&self.run.options)?)
@@ -257,15 +262,29 @@ impl Plan {
     /// The request that the command starts with.
     pub fn first_request(&self) -> Result<Update> {
         let Indexing { fetch, rebuild, watch, .. } = self.arguments;
-        let mut request = self.build_request(true)?;
         // A watch lists them itself, so that a server starts at once.
-        let due =
-            request.forges.iter().filter(|forge| fetch || !watch && forge.is_due(&self.directory));
+        let mut request = self.request_after_listing(
+            |forge| fetch || !watch && forge.is_due(&self.directory),
+            |manifest| fetch || !watch && manifest.is_due(&self.directory),
+        )?;
+        if fetch {
+            request.mirrors.iter_mut().for_each(|mirror| mirror.refresh = Duration::ZERO);
+        }
+        Ok(Update { rebuild, postpone_fetching: watch && !fetch && !rebuild, ..request })
+    }
+
+    /// Lists the forges and fetches the manifests that the two accept, and then finds the projects.
+    fn request_after_listing(
+        &self,
+        lists: impl Fn(&Forge) -> bool,
+        fetches: impl Fn(&Mirror) -> bool,
+    ) -> Result<Update> {
+        let mut request = self.build_request(true)?;
+        let due = request.forges.iter().filter(|forge| lists(forge));
         if due.map(|forge| forge.list(&self.directory)).count() > 0 {
             request = self.build_request(true)?;
         }
-        let manifests = request.mirrors.iter().filter(|mirror| mirror.is_manifest);
-        let due = manifests.filter(|mirror| fetch || !watch && mirror.is_due(&self.directory));
+        let due = request.mirrors.iter().filter(|mirror| mirror.is_manifest && fetches(mirror));
         let due =
             Vec::from_iter(due.map(|mirror| Mirror { refresh: Duration::ZERO, ..mirror.clone() }));
         if !due.is_empty() {
@@ -274,10 +293,32 @@ impl Plan {
             crate::mirrors::fetch_all(&self.directory, &Vec::from_iter(&due))?;
             request = self.build_request(true)?;
         }
-        if fetch {
-            request.mirrors.iter_mut().for_each(|mirror| mirror.refresh = Duration::ZERO);
-        }
-        Ok(Update { rebuild, postpone_fetching: watch && !fetch && !rebuild, ..request })
+        Ok(request)
+    }
+
+    /// All projects of a cluster. Manifests are always fetched, since another indexer may have a newer one.
+    pub fn cluster_request(&self, lists_all_forges: bool) -> Result<Update> {
+        self.request_after_listing(
+            |forge| lists_all_forges || forge.is_due(&self.directory),
+            |_| true,
+        )
+    }
+
+    /// The same projects, as the index in `directory` would have them. Nothing is listed.
+    pub fn shard_request(&self, directory: &Path) -> Result<Update> {
+        let plan = Plan::new(&Location::new(Some(directory.to_owned()))?, self.arguments.clone())?;
+        Plan { lists: self.directory.clone(), notified: Arc::clone(&self.notified), ..plan }
+            .build_request(true)
+    }
+
+    /// How long the projects of `request` may go without an update.
+    pub fn update_interval(&self, request: &Update) -> Duration {
+        let others = request
+            .mirrors
+            .iter()
+            .map(|mirror| mirror.refresh)
+            .chain(request.forges.iter().map(|forge| forge.poll));
+        others.fold(self.arguments.rescan, Duration::min)
     }
 
     /// Reads the stored options and the configuration, and finds the projects anew.
@@ -293,7 +334,7 @@ impl Plan {
         let stored = runs::find(&self.run.path, &before.settings.runs, &[]);
         let mut run =
             Run { path: self.run.path.clone(), ..stored.unwrap_or_else(|| self.run.clone()) };
-        let mut desired = DesiredState::of(&run, &self.directory, &before.projects)?;
+        let mut desired = DesiredState::of(&run, self, &before.projects)?;
         let may_inherit = !(is_first && self.arguments.reset);
         if may_inherit
             && inheritance::follow_renames(&mut run, &before.projects, &desired.request.projects)
@@ -306,7 +347,7 @@ impl Plan {
                 }
             };
             StoredSettings::change(&self.directory, store)?;
-            desired = DesiredState::of(&run, &self.directory, &before.projects)?;
+            desired = DesiredState::of(&run, self, &before.projects)?;
         }
         if desired.policy.is_some() {
             srcdex_store::mark_protected(&self.directory)?;

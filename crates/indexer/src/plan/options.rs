@@ -10,7 +10,7 @@ use crate::configuration;
 use crate::location::is_toml;
 
 // What to index, and how. A doc comment here would replace the summary of each command that has it.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[allow(missing_docs)]
 pub struct Indexing {
     /// The folder to index, or a TOML file that names projects [default: the indexed tree that you

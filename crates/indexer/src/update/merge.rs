@@ -53,11 +53,19 @@ fn usages(store: &Store) -> Result<Vec<Usage>> {
 }
 
 /// The positions of the segments to rewrite. With `upgrades`, those of an older version are too.
-fn segments_to_merge(entries: &[SegmentEntry], usages: &[Usage], upgrades: bool) -> Vec<usize> {
+fn segments_to_merge(
+    entries: &[SegmentEntry],
+    usages: &[Usage],
+    upgrades: bool,
+    compacts: bool,
+) -> Vec<usize> {
     let wasteful = |&position: &usize| {
         let Usage { blobs, bytes } = &usages[position];
         let entry = &entries[position];
-        blobs.is_clear() || *bytes < entry.text_bytes / 2 || upgrades && entry.is_outdated()
+        blobs.is_clear()
+            || *bytes < entry.text_bytes / 2
+            || upgrades && entry.is_outdated()
+            || compacts && !blobs.is_full()
     };
     let (mut chosen, mut growing): (Vec<usize>, Vec<usize>) =
         (0..entries.len()).partition(wasteful);
@@ -85,12 +93,13 @@ pub(super) fn merge_segments(
     writer: &StoreWriter,
     budget: Budget,
     upgrades: bool,
+    compacts: bool,
     progress: &Progress,
 ) -> Result<()> {
     let store = writer.published()?;
     let entries = &store.manifest.segments;
     let usages = usages(&store)?;
-    let chosen = segments_to_merge(entries, &usages, upgrades);
+    let chosen = segments_to_merge(entries, &usages, upgrades, compacts);
     if chosen.is_empty() {
         return Ok(());
     }

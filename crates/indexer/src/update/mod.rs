@@ -86,6 +86,8 @@ pub struct Update {
     pub touched: BTreeMap<String, Touched>,
     /// Whether to leave merging to a later update.
     pub postpone_merging: bool,
+    /// Whether to rewrite every segment that holds unused content, however little.
+    pub compacts: bool,
     /// Who wants it.
     pub cause: Cause,
     /// What earlier updates and queries have read of the index.
@@ -167,7 +169,7 @@ fn update_all(
         if !request.postpone_merging {
             // Rewriting a whole index takes too long to start unasked.
             let upgrades = request.cause != Cause::Query;
-            merge::merge_segments(writer, budget, upgrades, progress)?;
+            merge::merge_segments(writer, budget, upgrades, request.compacts, progress)?;
         }
         let history = history.finish(
             writer,

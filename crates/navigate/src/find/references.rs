@@ -157,7 +157,7 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
     /// Gives `visit` the uses, file by file and on any thread. Returns how many files the limit
     /// left unread, or read only in part.
     pub fn run(&self, filter: Filter<'_>, visit: impl FnMut(Use) + Send) -> Result<usize> {
-        let FileCache { corpus, projects, buffers, .. } = &*self.resolver.cache;
+        let FileCache { corpus, buffers, .. } = &*self.resolver.cache;
         let target = self.target;
         let files = self.files().into_iter().map(|file| self.resolver.cache.entry(file));
         let files: Vec<_> = files.filter(|file| filter.includes(file)).collect();
@@ -171,7 +171,7 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
                 let position = next.fetch_add(1, Relaxed);
                 let Some(entry) = files.get(position) else { break };
                 let scan = |file| cache.scan(file, |source| finder.uses_in(source, filter));
-                let uses = cache.find(entry.project, entry.path).and_then(scan);
+                let uses = cache.adopt(entry).and_then(scan);
                 let uses = cache.checked(uses.unwrap_or_default())?;
                 count.fetch_add(uses.iter().filter(|usage| filter.counts(usage)).count(), Relaxed);
                 sink.lock().add(position, uses);
@@ -180,7 +180,7 @@ impl<'r, 'a> ReferenceFinder<'r, 'a> {
             Result::Ok(())
         };
         let help = || {
-            let resolver = Resolver::new(FileCache::new(&**corpus, projects.clone(), buffers));
+            let resolver = Resolver::new(FileCache::new(corpus.fork(), buffers));
             work(&ReferenceFinder::new(&resolver, target, only_calls)?)
         };
         let threads = corpus.max_threads().min(1 + files.len() / MIN_FILES_PER_THREAD);

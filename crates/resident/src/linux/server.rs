@@ -148,8 +148,11 @@ impl Server {
                 }
                 Request::Ask { method, body, threads, .. } => {
                     let state = state.get_or_insert_with(|| self.current());
-                    let budget =
-                        Budget { cancel: Some(caller.cancel.clone()), threads, memory: None };
+                    let budget = Budget {
+                        cancel: Some(caller.cancel.clone()),
+                        threads,
+                        ..Budget::default()
+                    };
                     let service = state.as_ref().map(|local| local.with_budget(budget));
                     respond(service.map_err(Clone::clone), method, body, &caller.stream)?;
                 }

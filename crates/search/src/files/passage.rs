@@ -8,7 +8,7 @@ use srcdex_reader::{FileId, Project, Result};
 use srcdex_store::segment::View;
 use srcdex_syntax::{Analysis, Container, Definition, Language};
 
-use crate::{FileReader, NameHit};
+use crate::FileReader;
 
 /// A definition and its enclosing container.
 type Contained = (Definition, Option<Container>);
@@ -72,16 +72,17 @@ impl FileReader<'_> {
         Ok(Some(Passage { language, text, extent, first_line, analysis }))
     }
 
-    /// Whether `predicate` accepts some chunk in which a file mentions a name. Chunks are whole lines.
-    pub fn any_mention(
+    /// Whether `predicate` accepts one of a file's `chunks`, which are whole lines.
+    pub fn any_chunk(
         &mut self,
-        hit: &NameHit<'_>,
-        predicate: impl Fn(&[u8]) -> bool,
+        file: FileId,
+        chunks: &[u32],
+        mut predicate: impl FnMut(&[u8]) -> bool,
     ) -> Result<bool> {
         self.index.check_cancelled()?;
-        let Some(content) = self.index.content(hit.file.id)? else { return Ok(false) };
+        let Some(content) = self.index.content(file)? else { return Ok(false) };
         let mut text = content.text(&mut self.reader)?;
-        for chunk in hit.chunks_of(&text) {
+        for chunk in existing(chunks, &text) {
             let extent = text.load(chunk..chunk + 1)?;
             if predicate(&text.bytes()[extent]) {
                 return Ok(true);
@@ -90,15 +91,15 @@ impl FileReader<'_> {
         Ok(false)
     }
 
-    /// The definitions and declarations of `name` in a file that holds it. Only the chunks that
-    /// have the name are read.
+    /// The definitions and declarations of `name` in some `chunks` of a file.
     pub fn definitions(
         &mut self,
-        hit: &NameHit<'_>,
+        file: FileId,
+        chunks: &[u32],
         name: &[u8],
     ) -> Result<(Language, Vec<Contained>)> {
         self.index.check_cancelled()?;
-        let Some(content) = self.index.content(hit.file.id)? else {
+        let Some(content) = self.index.content(file)? else {
             return Ok((Language::BINARY, Vec::new()));
         };
         let mut text = content.text(&mut self.reader)?;
@@ -107,7 +108,7 @@ impl FileReader<'_> {
         let is_named = |other: &[u8]| {
             other == name || language.ignores_case() && other.eq_ignore_ascii_case(name)
         };
-        for chunk in hit.chunks_of(&text) {
+        for chunk in existing(chunks, &text) {
             let extent = text.load(chunk..chunk + 1)?;
             let (bytes, analysis) = text.annotated(extent.clone())?;
             for definition in definitions_starting_in(analysis, extent) {
@@ -120,4 +121,9 @@ impl FileReader<'_> {
         }
         Ok((language, definitions))
     }
+}
+
+fn existing<'c>(chunks: &'c [u32], text: &Text<'_>) -> impl Iterator<Item = usize> + use<'c> {
+    let count = text.all_chunks().end;
+    chunks.iter().map(|&chunk| chunk as usize).filter(move |&chunk| chunk < count)
 }

@@ -49,6 +49,18 @@ impl Search<'_> {
         Ok(gaps.with_notices(self.tree.notices.iter().map(|notice| notice.to_string())))
     }
 
+    /// False if the project of this name, in whichever index, cannot affect the answer.
+    pub fn may_need_project(&self, project_name: &str) -> bool {
+        let whole = UnreadPath {
+            project_name,
+            project: None,
+            path: b"",
+            language: None,
+            is_indexed: false,
+        };
+        self.needs_all_projects || self.may_match(whole, &|_| None)
+    }
+
     /// False if the filters rule out every file of `project`.
     pub(super) fn may_have_matches(&self, project: Project<'_>) -> bool {
         let project_name = project.name();

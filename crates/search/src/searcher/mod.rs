@@ -19,6 +19,7 @@ mod printed;
 mod ranking;
 mod revisions;
 mod scorer;
+pub mod shards;
 mod tree;
 
 use std::ops::ControlFlow;
@@ -35,6 +36,7 @@ use self::about::About;
 use self::hits::Hits;
 pub(crate) use self::listing::{merge_marks, tag_of};
 use self::printed::Printed;
+use self::shards::Context;
 use self::tree::{Purpose, Tree};
 use crate::work::cost;
 
@@ -58,17 +60,27 @@ pub struct Search<'a> {
     /// Whether a file lists its best rows, the best first, and not its first.
     wants_best_rows: bool,
     commit_limit: usize,
+    /// What the other shards add, if the index is one of several.
+    context: Option<&'a Context>,
+    /// Whether projects that its filters rule out still bear on the answer or on its notices.
+    needs_all_projects: bool,
 }
 
 /// Answers queries from an index.
 pub struct Searcher<'a> {
     index: &'a Index,
+    context: Option<&'a Context>,
 }
 
 impl<'a> Searcher<'a> {
     /// It keeps to the restriction and the budget of `index`.
     pub fn new(index: &'a Index) -> Searcher<'a> {
-        Searcher { index }
+        Searcher { index, context: None }
+    }
+
+    /// For one shard, which ranks as a part of the whole.
+    pub fn of_shard(index: &'a Index, context: &'a Context) -> Searcher<'a> {
+        Searcher { index, context: Some(context) }
     }
 
     /// Looks `query` up.
@@ -85,7 +97,7 @@ impl<'a> Searcher<'a> {
         let visible = self.index.visible_segments()?;
         let mut tree = Tree::compile(self.index, query, Purpose::Search)?;
         preferred.map(|literal| tree.prefer(literal)).transpose()?;
-        Search::new(self.index, tree, |position| visible[position])
+        Search::new(self, tree, |position| visible[position])
     }
 
     /// The "Lines Matching" listing of one file, and whether `limits` left rows out.
@@ -97,14 +109,14 @@ impl<'a> Searcher<'a> {
     ) -> Result<(Vec<Row>, bool)> {
         let segment = self.index.content(file.id)?.map(|content| content.position);
         let tree = Tree::compile(self.index, query, Purpose::FileListing)?;
-        let search = Search::new(self.index, tree, |position| Some(position) == segment)?;
+        let search = Search::new(self, tree, |position| Some(position) == segment)?;
         search.with_row_limits(limits).first_rows(file.id, true, &mut TextReader::default())
     }
 }
 
 impl<'a> Search<'a> {
     fn new(
-        index: &'a Index,
+        &Searcher { index, context }: &Searcher<'a>,
         mut tree: Tree,
         includes_segment: impl Fn(usize) -> bool + Sync,
     ) -> Result<Search<'a>> {
@@ -126,6 +138,8 @@ impl<'a> Search<'a> {
         let (hits, candidates): (Vec<_>, Vec<Option<Vec<u32>>>) = by_segment.into_iter().unzip();
         let candidates = if segments.is_empty() { None } else { candidates.into_iter().collect() };
         let mut projects: Vec<_> = index.projects().collect();
+        let needs_all_projects =
+            tree.question.is_some() || !tree.revisions.is_empty() || !tree.history.is_empty();
         let selected = revisions::select(&mut tree, &mut projects)?;
         let history =
             HistoryHits::find(index, &projects, &selected, std::mem::take(&mut tree.history))?;
@@ -138,7 +152,7 @@ impl<'a> Search<'a> {
         let mut about = None;
         if let Some(question) = tree.question.take() {
             let (found, stats) =
-                About::look_up(index, question, &projects, &selected, includes_segment)?;
+                About::look_up(index, question, &projects, &selected, context, includes_segment)?;
             add_work(&work, stats);
             about = Some(found);
         }
@@ -156,6 +170,8 @@ impl<'a> Search<'a> {
             limits: RowLimits::default(),
             wants_best_rows: false,
             commit_limit: usize::MAX,
+            context,
+            needs_all_projects,
         })
     }
 

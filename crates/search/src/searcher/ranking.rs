@@ -77,15 +77,27 @@ impl Entry {
         file: usize,
         score: f32,
     ) -> Result<Entry> {
-        let key = match sort {
-            // The bits of positive scores sort as they do, and those of negative ones in reverse.
-            Sort::Relevancy if score < 0.0 => u64::from(score.to_bits()),
-            Sort::Relevancy => u64::from(i32::MAX as u32 - score.abs().to_bits()),
-            Sort::LastModTime => project.snapshot.stamp(file)?.modified.abs_diff(i64::MAX),
-            Sort::FullPath => project_rank as u64,
-        };
+        let key = sort_key(sort, project, project_rank, file, score)?;
         Ok(Entry { rank: Rank { key, file: project.id(file) }, score })
     }
+}
+
+/// The first result has the smallest.
+#[inline]
+pub(super) fn sort_key(
+    sort: Sort,
+    project: &Project<'_>,
+    project_rank: usize,
+    file: usize,
+    score: f32,
+) -> Result<u64> {
+    Ok(match sort {
+        // The bits of positive scores sort as they do, and those of negative ones in reverse.
+        Sort::Relevancy if score < 0.0 => u64::from(score.to_bits()),
+        Sort::Relevancy => u64::from(i32::MAX as u32 - score.abs().to_bits()),
+        Sort::LastModTime => project.snapshot.stamp(file)?.modified.abs_diff(i64::MAX),
+        Sort::FullPath => project_rank as u64,
+    })
 }
 
 impl TopK {
@@ -127,7 +139,12 @@ impl<'a> Search<'a> {
         self.collect(sort, limit, true)
     }
 
-    fn collect(&self, sort: Sort, limit: usize, keep_all: bool) -> Result<(Ranking, Vec<FileId>)> {
+    pub(super) fn collect(
+        &self,
+        sort: Sort,
+        limit: usize,
+        keep_all: bool,
+    ) -> Result<(Ranking, Vec<FileId>)> {
         // `a-b/x` comes before `a/x`, though project `a` comes before `a-b`.
         let sorted = if sort == Sort::FullPath { &self.projects[..] } else { &[] };
         let mut by_path: Vec<String> = sorted.iter().map(path_start).collect();
@@ -136,7 +153,7 @@ impl<'a> Search<'a> {
             |project: &Project<'_>| by_path.binary_search(&path_start(project)).unwrap_or_default();
         let ranked = match (&self.about, &self.printed) {
             (Some(about), _) => Some(self.answers(about)?),
-            (_, Some(printed)) => Some(self.printers(printed)?),
+            (_, Some(printed)) => Some(self.printers(printed)?.0),
             _ => None,
         };
         if let Some(ranked) = ranked {
@@ -227,6 +244,6 @@ impl<'a> Search<'a> {
     }
 }
 
-fn path_start(project: &Project<'_>) -> String {
+pub(super) fn path_start(project: &Project<'_>) -> String {
     format!("{}/", project.name())
 }

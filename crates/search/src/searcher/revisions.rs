@@ -8,7 +8,7 @@ use super::file_predicate::FilePredicate;
 use super::tree::{Node, Purpose, Tree, clauses_with};
 use crate::Searcher;
 
-const NO_SUCH_REVISION: &str = "a `rev:` names no indexed revision; `srcdex status` lists them, and `srcdex index --rev` adds more";
+pub(super) const NO_SUCH_REVISION: &str = "a `rev:` names no indexed revision; `srcdex status` lists them, and `srcdex index --rev` adds more";
 const OMITS_NESTED: &str = "`rev:` does not search submodules that are not cloned, or other nested repositories; index each as a project";
 
 /// Applies the `rev:` terms of `tree`, which may add to `projects` and to its notices.
@@ -22,7 +22,7 @@ pub(super) fn select(
     let selected = SelectedRevisions::find(&tree.revisions, wanted_patterns(tree), projects)?;
     let omits_nested = projects.iter().any(|project| project.state.omits_nested);
     tree.notices.extend(omits_nested.then_some(OMITS_NESTED));
-    tree.notices.extend(selected.has_unmatched_pattern().then_some(NO_SUCH_REVISION));
+    tree.notices.extend(selected.matched_patterns().contains(&false).then_some(NO_SUCH_REVISION));
     Ok(selected)
 }
 

@@ -7,7 +7,7 @@ pub(crate) mod layout;
 mod log;
 pub(crate) mod mirror;
 mod objects;
-
+pub(crate) mod portable;
 mod refs;
 pub(crate) mod sandbox;
 mod stamps;
@@ -18,12 +18,13 @@ mod work_tree;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bstr::{ByteSlice, ByteVec};
 use srcdex_syntax::Encoding;
 
 use self::layout::Format;
+use self::portable::{PortableCheckout, PortableRefs};
 use crate::{
     Blame, BlameRequest, CancelToken, Commit, DiffRequest, Entry, FileDiff, HeadStamp, Location,
     LogRequest, ObjectId, ObjectReader, Ref, Repository, Result, Submodule, System, TrackedPath,
@@ -161,6 +162,19 @@ impl Repository for Git {
 
     fn objects(&self) -> Result<Box<dyn ObjectReader>> {
         Ok(Box::new(objects::CatFile::start(self)?))
+    }
+
+    fn portable(&self) -> Result<(PortableRefs, PortableCheckout)> {
+        portable::describe(self)
+    }
+
+    fn pack(
+        &self,
+        wanted: &[ObjectId],
+        known: &[ObjectId],
+        scratch: &Path,
+    ) -> Result<Vec<PathBuf>> {
+        portable::pack(self, wanted, known, scratch)
     }
 
     fn ancestry(&self, tips: &[ObjectId], known: &[ObjectId]) -> Result<Vec<ObjectId>> {

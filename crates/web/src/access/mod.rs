@@ -20,7 +20,7 @@ use srcdex_access::oidc::CALLBACK;
 use srcdex_access::{AccessMode, Identity, Policy, tokens};
 use srcdex_api::host::Grant;
 
-use crate::{Error, Result, Site, View, origins, pages};
+use crate::{Error, Params, Result, Site, View, origins, pages};
 
 /// The routes that answer even while the access rules are unreadable.
 const CONSTANT_ROUTES: [&str; 3] = ["/healthz", ASSETS, sign_in::SIGN_OUT];
@@ -96,6 +96,11 @@ impl Visitor {
         self.grant = Some(grant);
         self.user.clone_from(&identity.user);
         self.identity = identity;
+    }
+
+    /// The parameters of their request.
+    pub fn params(&self) -> Params {
+        Params::parse(self.address.split_once('?').map_or("", |(_, query)| query))
     }
 
     /// Whether they may learn of the index as a whole: its size, its updates and their failures.
@@ -294,7 +299,9 @@ fn identify(
         if let Some(oidc) = &policy.oidc
             && let Some(secret) = cookies::Cookie::session(oidc).value(headers)
         {
-            if let Some(identity) = site.sessions.identity(oidc, secret) {
+            let identity =
+                site.sessions.identity(oidc, secret).inspect_err(|error| tracing::warn!("{error}"));
+            if let Some(identity) = identity.map_err(|_| cannot_read("sessions"))? {
                 visitor.credential = Credential::Session;
                 return Ok(Some(identity));
             }

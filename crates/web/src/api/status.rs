@@ -3,7 +3,7 @@
 use axum::Json;
 use serde::Serialize;
 use srcdex_api::Failure;
-use srcdex_api::host::{Phase, UpdateProgress};
+use srcdex_api::host::{Phase, ShardStatus, UpdateProgress};
 use srcdex_api::status::{self, StatusRequest};
 use utoipa::ToSchema;
 
@@ -23,6 +23,49 @@ pub struct Status {
     projects: Vec<ProjectStatus>,
     /// The projects whose last update failed. Some may never have been indexed.
     failures: Vec<ProjectFailure>,
+    /// Only in a cluster, for those who may read all projects.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    shards: Vec<Shard>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Shard {
+    number: u32,
+    pool: String,
+    projects: usize,
+    bytes: u64,
+    generation: u64,
+    /// When its projects were last compared with their sources, in RFC 3339.
+    checked: String,
+    copies: Vec<ShardCopy>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ShardCopy {
+    searcher: String,
+    pool: String,
+    generation: u64,
+}
+
+impl From<ShardStatus> for Shard {
+    fn from(
+        ShardStatus { number, pool, projects, bytes, generation, checked_at, copies }: ShardStatus,
+    ) -> Shard {
+        let copies = copies.into_iter().map(|copy| ShardCopy {
+            searcher: copy.searcher,
+            pool: copy.pool,
+            generation: copy.generation,
+        });
+        Shard {
+            number,
+            pool,
+            projects,
+            bytes,
+            generation,
+            checked: checked_at.to_string(),
+            copies: copies.collect(),
+        }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -88,6 +131,7 @@ pub async fn status(view: View) -> Result<Json<Status>> {
         indexing: indexer.progress.map(Indexing::from),
         error: error.or(Failure::join(&failures)),
         failures: failures.into_iter().map(failure).collect(),
+        shards: indexer.shards.into_iter().map(Shard::from).collect(),
         projects,
     }))
 }

@@ -47,7 +47,7 @@ impl JsonPath {
 pub struct Gap {
     #[serde(flatten)]
     place: JsonPath,
-    /// stale (a whole project), skipped, unanalysed (it may lack definitions) or binary (grep
+    /// unreachable or stale (a whole project), skipped, unanalysed (it may lack definitions) or binary (grep
     /// leaves its matches out).
     kind: &'static str,
     reason: String,
@@ -59,6 +59,7 @@ impl Gap {
         let gap = |gap: &srcdex_api::Gap| Gap {
             place: JsonPath::new(&gap.project, &gap.path),
             kind: match gap.kind {
+                GapKind::Unreachable => "unreachable",
                 GapKind::Stale => "stale",
                 GapKind::BinaryMatch => "binary",
                 GapKind::Skipped => "skipped",

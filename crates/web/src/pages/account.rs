@@ -5,7 +5,7 @@ use axum::body::Bytes;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
-use srcdex_access::tokens::{self, Token};
+use srcdex_access::tokens::Token;
 
 use super::failure::{self, sentence};
 use super::frame::Frame;
@@ -59,8 +59,9 @@ fn page(view: &View, form: &Params) -> Result<Response> {
     // Only a forge says when its users lose their access, and a token must not make tokens.
     let visitor = &view.visitor;
     let owner = visitor.identity.forge_user.as_ref().filter(|_| visitor.has_session());
-    let file = visitor.policy.as_ref().and_then(|policy| policy.tokens.as_ref());
-    let Some((owner, file)) = owner.zip(file) else { return render(&page) };
+    let store =
+        visitor.policy.as_ref().and_then(|policy| view.site.settings.guard.token_store(policy));
+    let Some((owner, store)) = owner.zip(store) else { return render(&page) };
     let is_own = |token: &Token| token.forge_user.as_ref() == Some(owner);
     let unwritable = |reason: String| {
         tracing::warn!("{reason}");
@@ -71,7 +72,7 @@ fn page(view: &View, form: &Params) -> Result<Response> {
             tokens.retain(|token| !(is_own(token) && token.name == name));
             Ok(())
         };
-        tokens::edit(file, revoke).map_err(unwritable)?;
+        store.edit(revoke).map_err(unwritable)?;
     } else if let Some(name) = form.text("name")? {
         let days = form.number("days", 1..=MAX_DAYS)?.unwrap_or(90) as i64;
         let full_name = format!("{}/{}", visitor.user.as_deref().unwrap_or_default(), name.trim());
@@ -93,10 +94,9 @@ fn page(view: &View, form: &Params) -> Result<Response> {
             }
             Ok(())
         };
-        tokens::edit(file, add).map_err(unwritable)?;
+        store.edit(add).map_err(unwritable)?;
     }
-    page.tokens =
-        Some(tokens::list(file).map_err(unwritable)?.into_iter().filter(is_own).collect());
+    page.tokens = Some(store.list().map_err(unwritable)?.into_iter().filter(is_own).collect());
     page.failure = page.failure.as_deref().map(sentence);
     let status = if page.failure.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK };
     Ok((status, render(&page)?).into_response())

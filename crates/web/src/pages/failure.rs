@@ -21,6 +21,8 @@ struct FailurePage {
     stall_reason: Option<String>,
     /// Whether the page tries again by itself.
     is_waiting: bool,
+    /// The query string that searches the shards which do answer.
+    partial_search: Option<String>,
 }
 
 /// The parameters of a search, beside its text, that the page keeps.
@@ -48,7 +50,11 @@ pub fn page(view: &View, error: Error, search: Option<&Params>) -> Response {
             frame.filters.extend(values.map(|value| (key, value)));
         }
     }
-    let Ok(page) = render(&FailurePage { frame, reason, progress, stall_reason, is_waiting })
+    let partial_search =
+        search.filter(|params| error.lacks_shard && params.bytes("partial").is_none());
+    let partial_search = partial_search.map(|params| params.with("partial", "true").to_string());
+    let Ok(page) =
+        render(&FailurePage { frame, reason, progress, stall_reason, is_waiting, partial_search })
     else {
         return error.into_response();
     };

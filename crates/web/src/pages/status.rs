@@ -3,6 +3,7 @@
 use askama::Template;
 use axum::response::Response;
 use bstr::ByteSlice;
+use srcdex_api::host::ShardStatus;
 use srcdex_api::status::{HistoryState, ProjectContents, ProjectStatus, StatusRequest};
 use srcdex_api::{Failure, ProjectPath, Scope, Service};
 
@@ -25,6 +26,7 @@ struct StatusPage {
     /// Each is a level and a text.
     notices: Vec<(&'static str, String)>,
     figures: Vec<(&'static str, String)>,
+    shards: Vec<[String; 7]>,
     list: ProjectList,
     projects: Vec<ProjectCard>,
 }
@@ -60,10 +62,9 @@ impl Table {
 
 pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let list = ProjectList::read(request, service, PROJECTS_PER_PAGE)?;
-    // No project has the empty name.
-    let none = || Scope { projects: vec![String::new()], ..Scope::default() };
+
     let status = service.status(&StatusRequest {
-        scope: list.found.scope().unwrap_or_else(none),
+        scope: list.found.scope().unwrap_or_else(Scope::nothing),
         contents: true,
     })?;
     let mut failures = service.layout(&Scope::default())?.failures;
@@ -76,10 +77,18 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let error = |subject: &str, cause: Option<String>| {
         cause.map(|cause| ("error", format!("{subject}: {cause}")))
     };
+    let missing = Vec::from_iter(
+        indexer
+            .shards
+            .iter()
+            .filter(|shard| shard.is_missing())
+            .map(|shard| shard.number.to_string()),
+    );
     let notices = [
         indexer
             .progress
             .map(|progress| ("info", format!("An update is under way. {}", describe(progress)))),
+        error("No copy answers for some shards", (!missing.is_empty()).then(|| missing.join(", "))),
         error("The last update failed", indexer.stalled),
         error("The configuration is faulty, so the last sound one holds", indexer.misconfigured),
         error("The newest index cannot be opened", indexer.open_error),
@@ -98,8 +107,22 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
         notices: notices.into_iter().flatten().chain(failures).chain(more).collect(),
         list,
         figures,
+        shards: indexer.shards.iter().map(shard_row).collect(),
         projects: status.projects.iter().map(|project| project_card(request, project)).collect(),
     })
+}
+
+fn shard_row(shard: &ShardStatus) -> [String; 7] {
+    let copies = Vec::from_iter(shard.copies.iter().map(ToString::to_string));
+    [
+        shard.number.to_string(),
+        shard.pool.clone(),
+        Count::of(shard.projects).to_string(),
+        Size(shard.bytes).to_string(),
+        shard.generation.to_string(),
+        format!("{:#}", shard.age()),
+        if copies.is_empty() { "none".to_owned() } else { copies.join("; ") },
+    ]
 }
 
 fn project_card(request: &PageRequest, status: &ProjectStatus) -> ProjectCard {

@@ -1,7 +1,7 @@
 //! `cargo xtask bench`: srcdex and its peers in turn, on one tree, with a warm cache.
 //!
 //! The report goes to standard output as Markdown. The exit status is 1 if srcdex and ripgrep
-//! name different lines for some query, or if the server fails a request.
+//! name different lines for some query, if the server fails a request, or if a cluster is too slow.
 
 mod agreement;
 mod budgets;
@@ -12,6 +12,7 @@ mod grep;
 mod indexing;
 mod queries;
 mod search;
+mod shards;
 mod tools;
 mod web;
 
@@ -75,6 +76,9 @@ pub struct Options {
     /// How long those clients go on.
     #[arg(long, value_name = "N", default_value = "60")]
     web_seconds: u64,
+    /// Also time results pages on a cluster of N shards, whose projects are the tree's folders.
+    #[arg(long, value_name = "N", requires = "searches")]
+    shards: Option<u32>,
     /// Also time a search for NAME and its completion, while the server does four full scans.
     #[arg(long, value_name = "NAME")]
     rare_name: Option<String>,
@@ -128,6 +132,8 @@ pub fn run(options: &Options, common: &Common) -> Result<bool> {
     }
     let load = Duration::from_secs(options.web_seconds);
     let serves = !options.web || web::report(&tools, &searches, load)?;
+    let scales =
+        options.shards.map_or(Ok(true), |count| shards::report(&tools, &searches, count))?;
     if let Some(build) = build {
         let baseline = Baseline {
             tools: &tools,
@@ -144,5 +150,5 @@ pub fn run(options: &Options, common: &Common) -> Result<bool> {
         options.copies.map(|count| baseline.report_copies(count.get())).transpose()?;
     }
     tools.stop_watcher()?;
-    Ok(agrees && serves)
+    Ok(agrees && serves && scales)
 }

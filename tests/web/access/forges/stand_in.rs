@@ -1,5 +1,7 @@
 //! GitHub and GitLab, as small servers that answer as their API documentation says.
 
+mod cluster;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};

@@ -16,7 +16,7 @@ use srcdex_store::{ProjectSource, Run, RunKind, Selection};
 mod remotes;
 
 use super::unused::{Applied, ProjectGlob};
-use super::{exclusions, runs};
+use super::{Plan, exclusions, runs};
 use crate::Update;
 use crate::configuration::{self, Configuration, ListedProject, Settings};
 
@@ -35,6 +35,8 @@ struct Builder<'a> {
     run: &'a Run,
     /// The index's folder, canonical.
     directory: PathBuf,
+    /// The index whose listings of forges and copies of manifests name the projects.
+    lists: PathBuf,
     /// The run's folder or file, canonical.
     real: PathBuf,
     /// The file that configures the run, or else the empty path.
@@ -60,7 +62,11 @@ pub fn requested_names(request: &Update) -> impl Iterator<Item = &str> {
 
 impl DesiredState {
     /// For the index in `directory`, which has the `indexed` projects.
-    pub fn of(run: &Run, directory: &Path, indexed: &[ProjectSource]) -> Result<DesiredState> {
+    pub fn of(
+        run: &Run,
+        Plan { directory, lists, .. }: &Plan,
+        indexed: &[ProjectSource],
+    ) -> Result<DesiredState> {
         let named = configuration_of(run).map(configuration::read).transpose()?;
         let file = configuration_of(run).unwrap_or(Path::new(""));
         let mut secret_files: Vec<_> =
@@ -69,6 +75,7 @@ impl DesiredState {
         let mut builder = Builder {
             run,
             directory: real_path(directory),
+            lists: real_path(lists),
             real: real_path(&run.path),
             file,
             named: named.as_ref(),

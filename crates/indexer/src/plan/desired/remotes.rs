@@ -98,8 +98,8 @@ impl<'a> Builder<'a> {
     /// `indexed` stay as they are.
     pub(super) fn add_forge(&mut self, forge: &Forge, indexed: &[ProjectSource]) {
         let site = &forge.site;
-        let folder = forges_folder(&self.directory);
-        let error_file = forge.error_file(&self.directory);
+        let folder = forges_folder(&self.lists);
+        let error_file = forge.error_file(&self.lists);
         let request = &mut self.desired.request;
         request.forges.push(forge.clone());
         request.inputs.extend([Listing::file(&folder, site), error_file.clone()]);
@@ -153,7 +153,7 @@ impl<'a> Builder<'a> {
     pub(super) fn add_manifest(&mut self, manifest: &Manifest, indexed: &[ProjectSource]) {
         let listed = |name: String| ProjectSource { name, listed: true, ..Default::default() };
         let own = listed(manifest.project());
-        let root = mirror_root(&self.directory, &own.mirror_name());
+        let root = mirror_root(&self.lists, &own.mirror_name());
         let remote = Remote {
             head: manifest.branch.as_deref(),
             is_manifest: true,

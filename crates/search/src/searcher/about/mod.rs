@@ -23,16 +23,17 @@ use srcdex_syntax::Kind;
 use self::counts::SegmentCounts;
 use self::passages::PassageReader;
 use self::path_scorer::{PathScore, PathScorer};
-use self::statistics::Statistics;
+pub(super) use self::statistics::Statistics;
 use self::words::{Word, words_of};
+use super::shards::Context;
 use super::{ScoredFile, Search};
 use crate::work::cost;
 
 /// How many files are read, which is also the most that a question finds.
-const SHORTLIST: usize = 100;
+pub(super) const SHORTLIST: usize = 100;
 const FILES_PER_TASK: usize = 4096;
 /// Like the statistics, this counts only what is searched, and not what else the index holds.
-const LARGE_TREE_FILES: usize = 20_000;
+pub(super) const LARGE_TREE_FILES: usize = 20_000;
 
 /// The text of `about:`, with the modifiers that apply to it.
 pub(super) struct Question {
@@ -51,6 +52,7 @@ pub(super) struct About<'a> {
     /// For each word.
     weights: Vec<f32>,
     mean_chunks: f32,
+    pub statistics: Statistics,
 }
 
 /// Some files of one project.
@@ -66,10 +68,13 @@ impl<'a> About<'a> {
         question: Question,
         projects: &[Project<'a>],
         selected: &SelectedRevisions,
+        context: Option<&Context>,
         includes_segment: impl Fn(usize) -> bool + Sync,
     ) -> Result<(About<'a>, ReadStats)> {
         let mut words = words_of(&question.text);
-        if projects.iter().map(Project::file_count).sum::<usize>() > LARGE_TREE_FILES {
+        let is_large =
+            || projects.iter().map(Project::file_count).sum::<usize>() > LARGE_TREE_FILES;
+        if context.map_or_else(is_large, |context| context.is_large) {
             words::spare_vocabulary(&mut words);
         }
         let segments = index.segments();
@@ -83,12 +88,33 @@ impl<'a> About<'a> {
         };
         let (segments, works): (Vec<_>, Vec<_>) =
             parallel::map(threads, segments.len(), count)?.into_iter().unzip();
-        let mut about = About { question, words, segments, weights: Vec::new(), mean_chunks: 1.0 };
+        let mut about = About {
+            question,
+            words,
+            segments,
+            weights: Vec::new(),
+            mean_chunks: 1.0,
+            statistics: Statistics::default(),
+        };
+        about.statistics = match context.and_then(|context| context.statistics.clone()) {
+            Some(of_all_shards) => of_all_shards,
+            None => about.count_files(index, projects, selected)?,
+        };
+        about.weights = about.statistics.weights(&about.words);
+        about.mean_chunks = about.statistics.mean_chunks();
+        Ok((about, works.into_iter().sum()))
+    }
 
+    fn count_files(
+        &self,
+        index: &'a Index,
+        projects: &[Project<'a>],
+        selected: &SelectedRevisions,
+    ) -> Result<Statistics> {
         let batches = batches(projects);
         let count_batch = |batch: usize| {
             let mut statistics = Statistics::default();
-            about.visit_files(index, selected, &batches[batch], |_, content, counts| {
+            self.visit_files(index, selected, &batches[batch], |_, content, counts| {
                 statistics.add_file(
                     counts.owners.chunks_of(content.number).len(),
                     counts.of_blob(content.number),
@@ -98,10 +124,7 @@ impl<'a> About<'a> {
             Ok(statistics)
         };
         let parts = parallel::map(index.threads().min(batches.len()), batches.len(), count_batch)?;
-        let statistics = parts.into_iter().fold(Statistics::default(), Statistics::merge);
-        about.weights = statistics.weights(&about.words);
-        about.mean_chunks = statistics.mean_chunks();
-        Ok((about, works.into_iter().sum()))
+        Ok(parts.into_iter().fold(Statistics::default(), Statistics::merge))
     }
 
     /// The words that were looked for, for `--explain`.
@@ -157,8 +180,8 @@ fn batches<'a>(projects: &[Project<'a>]) -> Vec<Batch<'a>> {
 }
 
 /// A file that has a word of the question.
-struct Candidate {
-    scored: ScoredFile,
+pub(super) struct Candidate {
+    pub scored: ScoredFile,
     /// What its kind multiplies each part of its score by.
     factor: f32,
 }
@@ -186,7 +209,7 @@ impl<'a> Search<'a> {
         Ok(answers)
     }
 
-    fn shortlist(&self, about: &About<'a>) -> Result<Vec<Candidate>> {
+    pub(super) fn shortlist(&self, about: &About<'a>) -> Result<Vec<Candidate>> {
         let batches = batches(&self.projects);
         let threads = self.index.threads().min(batches.len());
         let score_batch = |(text_reader, path_scorer): &mut (TextReader, PathScorer),
@@ -227,7 +250,7 @@ impl<'a> Search<'a> {
             std::ops::ControlFlow::Continue(())
         })?;
         sort_best_first(&mut merged);
-        merged.truncate(SHORTLIST);
+        merged.truncate(self.context.and_then(|context| context.shortlist).unwrap_or(SHORTLIST));
         Ok(merged)
     }
 

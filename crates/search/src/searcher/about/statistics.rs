@@ -2,11 +2,12 @@
 
 use super::counts::WordCount;
 use super::words::Word;
+use serde::{Deserialize, Serialize};
 
 /// Counts over some files. They are plain sums, so those of separate sets of files can be merged,
 /// wherever they were counted.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Statistics {
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(in crate::searcher) struct Statistics {
     pub files: u64,
     pub chunks: u64,
     /// For each word, the files that have it.
@@ -15,7 +16,7 @@ pub(super) struct Statistics {
 
 impl Statistics {
     #[inline]
-    pub fn add_file(&mut self, chunks: usize, counts: &[WordCount]) {
+    pub(super) fn add_file(&mut self, chunks: usize, counts: &[WordCount]) {
         self.files += 1;
         self.chunks += chunks as u64;
         self.files_with_word.resize(self.files_with_word.len().max(counts.len()), 0);
@@ -41,7 +42,7 @@ impl Statistics {
     }
 
     /// For each word, its own weight times BM25's inverse document frequency.
-    pub fn weights(&self, words: &[Word]) -> Vec<f32> {
+    pub(super) fn weights(&self, words: &[Word]) -> Vec<f32> {
         let weight = |(number, word): (usize, &Word)| {
             let with = self.files_with_word.get(number).copied().unwrap_or(0) as f64;
             // Unlike the system's library, `libm` gives the same bits on every machine.

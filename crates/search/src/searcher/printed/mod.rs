@@ -132,7 +132,8 @@ fn floor_of(fit: Fit) -> f32 {
 
 impl Search<'_> {
     /// The files with the best formats, of those that the rest of the query selects, in no order.
-    pub(super) fn printers(&self, printed: &Printed) -> Result<Vec<ScoredFile>> {
+    /// Also the fewest bytes of words that those explain.
+    pub(super) fn printers(&self, printed: &Printed) -> Result<(Vec<ScoredFile>, f32)> {
         let mut chunks: Vec<Chunk> = Vec::new();
         for (position, bounds) in printed.bounds.iter().enumerate() {
             let likely = bounds.iter().enumerate().filter(|(_, bound)| **bound > 0);
@@ -140,7 +141,7 @@ impl Search<'_> {
         }
         chunks.sort_by_key(|chunk| Reverse(chunk.bound));
         let mut found: Vec<(FileId, Fit)> = Vec::new();
-        let mut floor = 1.0_f32;
+        let mut floor = self.context.map_or(1.0, |context| context.printed_floor.max(1.0));
         let mut unread = &chunks[..];
         let mut batch_size = FIRST_BATCH;
         while !unread.is_empty() {
@@ -169,7 +170,7 @@ impl Search<'_> {
                 file_traits::is_source(self.project(file).snapshot.traits(file.file as usize)?);
             Ok(ScoredFile { file, score: fit.score + if is_source { SOURCE_BONUS } else { 0.0 } })
         });
-        scored.collect()
+        Ok((scored.collect::<Result<_>>()?, floor))
     }
 
     /// Each file that has one of `chunks`, with that chunk's number in its segment.
