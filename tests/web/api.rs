@@ -299,3 +299,16 @@ fn every_answer_is_as_the_openapi_document_says() {
         assert!(conforms(&server.api(call), schema, &document), "{call}: {schema}");
     }
 }
+
+#[test]
+fn a_binary_match_beyond_the_limit_is_no_gap() {
+    let server =
+        Tree::new(&[("a.bin", "tea\0\n"), ("b.txt", "tea\ntea\ntea\n"), ("c.bin", "tea\0\n")])
+            .serve(&[]);
+    let gaps = |limit: usize| {
+        let answer = server.api(&format!("grep?pattern=tea&n={limit}"));
+        Vec::from_iter(answer["gaps"].as_array().unwrap().iter().map(|gap| gap["path"].clone()))
+    };
+    assert_eq!(gaps(1), ["a.bin"]);
+    assert_eq!(gaps(9), ["a.bin", "c.bin"]);
+}

@@ -107,10 +107,7 @@ fn requires_nats_a_cluster_grows_from_nothing_and_is_administered() {
     let searcher = cluster.start("searcher", "searcher", "--pool main");
     let total = || front.get("/api/srcdex/v1/search?q=add").json()["total"].as_u64();
     eventually("both projects are served", || total() == Some(3));
-    assert_eq!(
-        front.json("/api/srcdex/v1/log?path=/p/a.c")["commits"].as_array().unwrap().len(),
-        3
-    );
+    assert_eq!(front.json("/api/srcdex/v1/log?path=/p")["commits"].as_array().unwrap().len(), 3);
     let metrics = front.get("/metrics").text;
     assert!(metrics.contains("srcdex_shard_copies{shard=\"1\",pool=\"main\"} 1"), "{metrics}");
     assert!(front.get("/status.jsp").text.contains("Shards"));

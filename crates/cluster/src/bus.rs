@@ -119,6 +119,8 @@ impl Bus {
         };
         let options = options
             .name(&node)
+            // The addresses that servers tell of each other are seldom in their certificates.
+            .ignore_discovered_servers()
             .ping_interval(PING_INTERVAL)
             .connection_timeout(2 * PING_INTERVAL)
             .reconnect_delay_callback(|attempts| {

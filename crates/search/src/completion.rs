@@ -39,18 +39,10 @@ pub struct Words {
 
 impl Words {
     /// Adds up the counts of several indexes.
-    pub fn merge(parts: impl IntoIterator<Item = Words>) -> Words {
-        let mut counts = HashMap::<String, usize>::new();
-        let mut is_partial = false;
-        for part in parts {
-            is_partial |= part.is_partial;
-            part.words
-                .into_iter()
-                .for_each(|(word, count)| *counts.entry(word).or_default() += count);
-        }
-        let mut words = Vec::from_iter(counts);
-        words.sort_by(|(a, a_count), (b, b_count)| (b_count, a).cmp(&(a_count, b)));
-        Words { words, is_partial }
+    pub fn merge(parts: Vec<Words>, ignores_case: bool) -> Words {
+        let is_partial = parts.iter().any(|part| part.is_partial);
+        let counts = parts.into_iter().flat_map(|part| part.words);
+        Words { words: most_common(counts, ignores_case, usize::MAX), is_partial }
     }
 }
 

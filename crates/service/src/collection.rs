@@ -118,7 +118,7 @@ impl Ranked for RankedHere<'_> {
             total: ranking.total,
             facets: search.facets(&files)?,
             caveats: search.caveats()?,
-            explanation: request.explain.then(|| search.explain()).unwrap_or_default(),
+            explanation: if request.explain { search.explain() } else { Explanation::default() },
             ..SearchSummary::default()
         })
     }

@@ -102,3 +102,19 @@ fn macros_are_imported_and_give_values() {
         ),
     ]);
 }
+
+#[test]
+fn a_function_is_exported_under_the_name_of_its_module() {
+    let marked = resolves(&[
+        ("src/lib.rs", "mod brew;\nmod shop;\npub use brew::brew;\n"),
+        ("src/brew.rs", "pub fn ⟦brew⟧brew() {}\npub fn ⟦grind⟧grind() {}\n"),
+        (
+            "src/shop.rs",
+            "use crate::brew::grind;\nfn open() {\n    ⟨grind⟩grind();\n    crate::⟨brew⟩brew();\n}\n",
+        ),
+    ]);
+    assert_eq!(
+        marked.fields(&["refs", marked.at("brew")], &["role", "path", "line"]),
+        ["definition src/brew.rs 1", "call src/shop.rs 4", "use src/lib.rs 3"]
+    );
+}

@@ -26,7 +26,7 @@ pub struct Worker {
     shards: PathBuf,
     scratch: PathBuf,
     keep_files: Duration,
-    /// Whether a job has run since the cache was last tidied.
+    /// Whether a job has run in this round.
     has_worked: bool,
     _folder: RoleFolder,
 }

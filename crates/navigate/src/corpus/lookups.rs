@@ -32,10 +32,10 @@ pub enum Lookup {
 }
 
 /// The answer to a [`Lookup`].
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Found(pub(super) Value);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Value {
     Hits(Vec<RemoteHit>),
     Files(Vec<Option<RemoteFile>>),
@@ -49,7 +49,7 @@ pub(super) enum Value {
     Chunks(Vec<ByteBuf>),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct RemoteFile {
     pub id: FileId,
     pub project: String,
@@ -57,7 +57,7 @@ pub(super) struct RemoteFile {
     pub language: Language,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct RemoteHit {
     pub file: RemoteFile,
     pub is_source: bool,
@@ -66,7 +66,7 @@ pub(super) struct RemoteHit {
 }
 
 /// A [`Passage`] without the zeros around the part that was read.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct RemotePassage {
     language: Language,
     length: usize,
@@ -74,6 +74,16 @@ pub(super) struct RemotePassage {
     text: ByteBuf,
     first_line: usize,
     analysis: Analysis,
+}
+
+impl Value {
+    pub fn text_bytes(&self) -> usize {
+        match self {
+            Value::Passage(Some(passage)) => passage.text.len(),
+            Value::Chunks(chunks) => chunks.iter().map(|chunk| chunk.len()).sum(),
+            _ => 0,
+        }
+    }
 }
 
 impl From<Passage> for RemotePassage {

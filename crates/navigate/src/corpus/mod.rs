@@ -233,8 +233,9 @@ impl<'a> Corpus<'a> {
         if self.peers.is_empty() {
             return Ok(local);
         }
-        let mut merged =
-            Words::merge(self.peers.names_like(text, limit)?.into_iter().chain([local]));
+        let mut parts = self.peers.names_like(text, limit)?;
+        parts.push(local);
+        let mut merged = Words::merge(parts, Field::Defs.is_folded());
         let wanted = text.to_lowercase();
         merged.words.sort_by_cached_key(|(word, _)| {
             let word = word.to_lowercase();

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use elsa::sync::FrozenMap;
 use serde_bytes::ByteBuf;
@@ -13,6 +14,9 @@ use srcdex_search::{Mention, Passage, Words};
 
 use super::lookups::{RemoteFile, Value};
 use super::{ContentKey, File, FileDefinitions, FileId, Found, Lookup, NameHit, Project};
+
+/// How much of other shards' text one request keeps. A call tree reads the same files at each level.
+const MAX_TEXT_BYTES: usize = 32 << 20;
 
 /// The other shards that names are looked up in. A peer is known by its position.
 pub trait Peers: Sync {
@@ -28,6 +32,7 @@ pub struct PeerCache<'p> {
     peers: Option<&'p dyn Peers>,
     /// By the peer that was asked, or None for all of them.
     answers: FrozenMap<(Option<usize>, Lookup), Vec<Found>>,
+    text_bytes: AtomicUsize,
 }
 
 pub(super) fn unexpected() -> Error {
@@ -50,7 +55,7 @@ fn owned(texts: &[&[u8]]) -> Vec<ByteBuf> {
 impl<'p> PeerCache<'p> {
     /// It asks nothing yet.
     pub fn new(peers: &'p dyn Peers) -> PeerCache<'p> {
-        PeerCache { peers: Some(peers), answers: FrozenMap::new() }
+        PeerCache { peers: Some(peers), ..PeerCache::default() }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -63,9 +68,17 @@ impl<'p> PeerCache<'p> {
         peers.ask(&Vec::from_iter(asked.map(|peer| (peer, lookup))))
     }
 
-    /// An answer that is too large to keep.
-    fn ask_one(&self, peer: usize, lookup: &Lookup) -> Result<Value> {
-        Ok(self.ask(Some(peer), lookup)?.pop().ok_or_else(unexpected)?.0)
+    /// An answer with text, which is kept only while there is room.
+    fn text(&self, peer: usize, lookup: Lookup) -> Result<Value> {
+        let key = (Some(peer), lookup);
+        if let Some([Found(value)]) = self.answers.get(&key) {
+            return Ok(value.clone());
+        }
+        let Found(value) = self.ask(key.0, &key.1)?.pop().ok_or_else(unexpected)?;
+        if self.text_bytes.fetch_add(value.text_bytes(), Relaxed) < MAX_TEXT_BYTES {
+            self.answers.insert(key, vec![Found(value.clone())]);
+        }
+        Ok(value)
     }
 
     fn cached(&self, peer: Option<usize>, lookup: Lookup) -> Result<&[Found]> {
@@ -93,8 +106,8 @@ impl<'p> PeerCache<'p> {
         Ok(files.iter().map(|file| file.as_ref().map(|file| file_of(peer, file))).collect())
     }
 
-    fn passage(&self, peer: usize, lookup: &Lookup) -> Result<Option<Passage>> {
-        let Value::Passage(passage) = self.ask_one(peer, lookup)? else { return Err(unexpected()) };
+    fn passage(&self, peer: usize, lookup: Lookup) -> Result<Option<Passage>> {
+        let Value::Passage(passage) = self.text(peer, lookup)? else { return Err(unexpected()) };
         Ok(passage.map(Passage::from))
     }
 
@@ -196,14 +209,14 @@ impl<'p> PeerCache<'p> {
         file: srcdex_reader::FileId,
         range: Range<usize>,
     ) -> Result<Option<Passage>> {
-        self.passage(peer, &Lookup::Read(file, range))
+        self.passage(peer, Lookup::Read(file, range))
     }
 
     /// Analyses an unsaved text by the rules of its project, if a peer has that.
     pub(crate) fn analyse(&self, buffer: &Buffer) -> Result<Option<Passage>> {
         match self.project(&buffer.file.project)? {
             Some(Project::Remote { peer, .. }) => {
-                self.passage(peer, &Lookup::Analyse(buffer.clone()))
+                self.passage(peer, Lookup::Analyse(buffer.clone()))
             }
             _ => Ok(None),
         }
@@ -215,8 +228,7 @@ impl<'p> PeerCache<'p> {
         file: srcdex_reader::FileId,
         chunks: &[u32],
     ) -> Result<Vec<ByteBuf>> {
-        let Value::Chunks(texts) = self.ask_one(peer, &Lookup::Chunks(file, chunks.to_vec()))?
-        else {
+        let Value::Chunks(texts) = self.text(peer, Lookup::Chunks(file, chunks.to_vec()))? else {
             return Err(unexpected());
         };
         Ok(texts)

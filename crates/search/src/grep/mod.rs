@@ -3,12 +3,13 @@
 mod scan;
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 
 use fixedbitset::FixedBitSet;
-use parking_lot::Mutex;
+
 use srcdex_api::grep::{GrepFile, GrepOptions, GrepSummary};
 use srcdex_api::search::{Explanation, ReadStats};
-use srcdex_api::{GapKind, Sink};
+use srcdex_api::{Gap, GapKind, Sink};
 use srcdex_reader::text::{Text, TextReader};
 use srcdex_reader::{File, Index, Project, Result, Subtree, gaps, parallel};
 use srcdex_store::segment::View;
@@ -17,6 +18,12 @@ use srcdex_store::{Skip, SkipReason};
 use self::scan::{Matcher, Scan};
 use crate::Pattern;
 use crate::work::cost;
+
+/// Both come in the order of the files, so that no gap depends on how far the threads have read ahead.
+enum Finding {
+    Lines(GrepFile),
+    Gap(Gap),
+}
 
 /// A search for the lines that match a pattern.
 #[allow(missing_docs, reason = "the names say it")]
@@ -79,7 +86,7 @@ impl<'a> Grep<'a> {
                 .iter()
                 .any(|named| named.project.tree == file.project.tree && named.path == file.path)
         };
-        let binary_matches = Mutex::new(Vec::new());
+
         let search = |(reader, scan): &mut (TextReader, Scan), batch: usize| {
             let mut gathered = Vec::new();
             for &id in batches[batch] {
@@ -95,15 +102,24 @@ impl<'a> Grep<'a> {
                 scan.run(index, &mut text, &narrowed[content.position].chunks, matcher)?;
                 if text.blob.has_nul && !is_named(file) && scan.drop_binary_lines(&mut text)? {
                     let reason = "it matches, but has a NUL byte".to_owned();
-                    binary_matches.lock().push(gaps::in_file(file, GapKind::BinaryMatch, reason));
+                    gathered.push(Finding::Gap(gaps::in_file(file, GapKind::BinaryMatch, reason)));
                 }
                 if !scan.lines.is_empty() {
-                    gathered.push(copy_out(file, scan, &text, pattern));
+                    gathered.push(Finding::Lines(copy_out(file, scan, &text, pattern)));
                 }
             }
             Ok(gathered)
         };
-        let emit = |batch: Vec<GrepFile>| batch.into_iter().try_for_each(&mut *sink);
+        let mut binary_matches = Vec::new();
+        let emit = |batch: Vec<Finding>| {
+            for finding in batch {
+                match finding {
+                    Finding::Lines(file) => sink(file)?,
+                    Finding::Gap(gap) => binary_matches.push(gap),
+                }
+            }
+            ControlFlow::Continue(())
+        };
         let readers = parallel::in_order(threads, batches.len(), search, emit)?;
         let lookups = narrowed.iter().map(|segment| segment.work);
         let works = lookups.chain(readers.iter().map(|(reader, _)| reader.work));
@@ -114,7 +130,7 @@ impl<'a> Grep<'a> {
             skip.reason != SkipReason::UnpackedInPart && (may_be_folder || file.is_none_or(filter))
         };
         let mut caveats = index.caveats_in(subtrees, is_searched)?;
-        caveats.add_gaps(binary_matches.into_inner());
+        caveats.add_gaps(binary_matches);
         let explanation = Explanation { plan: Vec::new(), stats: works.sum() };
         Ok(GrepSummary { candidate_files: files.len(), explanation, caveats })
     }

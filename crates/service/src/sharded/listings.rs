@@ -189,7 +189,7 @@ pub(super) fn complete(fanout: &Fanout<'_>, request: &CompletionRequest) -> Resu
     values.retain(|value| all.choices.iter().all(|choice| choice.text != *value));
     values.sort();
     values.dedup();
-    let Words { words, is_partial } = Words::merge(words);
+    let Words { words, is_partial } = Words::merge(words, false);
     all.choices.extend(values.into_iter().map(|text| Completion {
         text,
         kind: CompletionKind::Value,

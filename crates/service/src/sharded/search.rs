@@ -127,6 +127,7 @@ impl Collection for Shards<'_> {
         let ask = |scope| SimilarWords { scope, field: field.clone(), word: word.to_owned() };
         let mut merged = Words::merge(
             self.fanout.each(&parts, |client, scope| client.call(SIMILAR_WORDS, &ask(scope)))?,
+            field.is_folded(),
         );
         merged.words.truncate(collection::SIMILAR_WORDS);
         Ok(merged)

@@ -7,7 +7,7 @@ use std::sync::mpsc::sync_channel;
 
 use srcdex_api::grep::*;
 use srcdex_api::history::*;
-use srcdex_api::{Caveats, ErrorKind, Result, Scope, Service, Sink};
+use srcdex_api::{Caveats, ErrorKind, Gap, GapKind, Result, Scope, Service, Sink};
 
 use super::calls::LOG_PART;
 use super::fanout::{Fanout, all_or_error, joined, require_revision, unless_revision_is_missing};
@@ -79,13 +79,13 @@ pub(super) fn grep(
         fanout.service.empty().grep(&within(Scope::default()), sink)?;
     }
     let mut allowance = Allowance::of(request);
-    let mut is_full = false;
+    let mut last_file = None;
     // Beyond the limit the shards are still read to their own, for their summaries.
     let mut limited = |file: GrepFile| {
-        if is_full {
+        if last_file.is_some() {
             return ControlFlow::Continue(());
         }
-        is_full = allowance.spend(&file);
+        last_file = allowance.spend(&file).then(|| file.file.clone());
         sink(file)
     };
     let stream = |position: usize, sink: Sink<'_, GrepFile>| {
@@ -102,6 +102,10 @@ pub(super) fn grep(
         total.candidate_files += summary.candidate_files;
         total.explanation.merge(summary.explanation);
         total.caveats.merge(summary.caveats);
+    }
+    if let Some(last) = last_file {
+        let is_reached = |gap: &Gap| (&gap.project, &gap.path) <= (&last.project, &last.path);
+        total.caveats.gaps.retain(|gap| gap.kind != GapKind::BinaryMatch || is_reached(gap));
     }
     total.explanation.plan.dedup();
     Ok(GrepSummary { caveats: fanout.complete(total.caveats, &selection), ..total })

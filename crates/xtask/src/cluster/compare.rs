@@ -1,4 +1,4 @@
-//! The cluster's answers against those of the single index, byte for byte but for their timings.
+//! The cluster's answers against those of the single index, byte for byte but for timings and spellings.
 
 use std::process::Command;
 use std::sync::LazyLock;
@@ -29,8 +29,8 @@ fn ask(
     token: &str,
     srcdex: impl FnOnce() -> Command,
 ) -> Result<Reply> {
-    match request {
-        Request::Get(address) => site.send("GET", address, token, "").map(without_timing),
+    let reply = match request {
+        Request::Get(address) => site.send("GET", address, token, ""),
         Request::Tool(body) => site.send("POST", "/mcp", token, body),
         Request::Command(arguments) => {
             let mut command = srcdex();
@@ -39,14 +39,19 @@ fn ask(
             let status = run.status.code().unwrap_or_default() as u16;
             Ok(Reply { status, location: String::new(), text: run.text() + &run.stderr })
         }
-    }
+    };
+    reply.map(comparable)
 }
 
-fn without_timing(mut reply: Reply) -> Reply {
-    static TIMING: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"^\{"time":\d+|timing">[\d.]+ ms"#).expect("it is valid"));
-    if let Some(timing) = TIMING.find(&reply.text) {
-        reply.text.replace_range(timing.range(), "");
+/// Removes the time that it took, and the suggested spellings, which each shard picks by itself.
+fn comparable(mut reply: Reply) -> Reply {
+    static VARYING: LazyLock<Regex> = LazyLock::new(|| {
+        let timings = r#"^\{"time":\d+|timing">[\d.]+ ms"#;
+        let spellings = r#""suggestions":\[.*?\]|\n?<p class="spelling">.*?</p>|\[?Spelled nearly alike: [\w, ]+\]?(\\n)?"#;
+        Regex::new(&format!("{timings}|{spellings}")).expect("it is valid")
+    });
+    while let Some(part) = VARYING.find(&reply.text) {
+        reply.text.replace_range(part.range(), "");
     }
     reply
 }

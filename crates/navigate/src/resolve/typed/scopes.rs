@@ -22,6 +22,23 @@ pub(super) struct Use<'u> {
     pub space: Space,
 }
 
+/// A path such as `a::b::c`, and then `a::b` and `a`.
+fn path_parts(path: &Expression) -> impl Iterator<Item = Expression> {
+    let owner_of = |part: &Expression| match part.node() {
+        Node::Member { owner, .. } => Some(part.at(owner)),
+        _ => None,
+    };
+    std::iter::successors(Some(path.clone()), owner_of).take(MAX_NAMESAKES)
+}
+
+/// Whether a part of `path` before its last is called `wanted`.
+fn passes_through(path: &Expression, wanted: &[u8]) -> bool {
+    path_parts(path).skip(1).any(|part| match part.node() {
+        Node::Name { name, .. } | Node::Member { name, .. } => part.unit.slice(name) == wanted,
+        _ => false,
+    })
+}
+
 impl Engine<'_> {
     /// What `expression` names, with all overloads. Imports are followed.
     pub fn meaning(&self, expression: &Expression) -> Lookup {
@@ -198,6 +215,8 @@ impl Engine<'_> {
         let mut failure = Lookup::Unknown;
         let mut symbols: Vec<Symbol> = symbols.collect();
         symbols.sort_by_key(|symbol| symbol.has(Flags::UNUSUAL));
+        let has_module =
+            space == Space::Type && symbols.iter().any(|symbol| symbol.form == Form::Module);
         for symbol in symbols {
             let rules = symbol.unit.rules;
             let Some(path) = symbol
@@ -210,6 +229,10 @@ impl Engine<'_> {
             };
             // In `use log::log`, the first name is not the import itself.
             if space == Space::Label || self.is_being_resolved(&path) {
+                continue;
+            }
+            // In `mod parse; use parse::parse`, the import needs this lookup, and adds no type.
+            if has_module && passes_through(&path, symbol.name()) {
                 continue;
             }
             match self.meaning(&path) {
@@ -237,12 +260,7 @@ impl Engine<'_> {
 
     /// Whether some part of the path `expression` is waiting for the current lookup.
     fn is_being_resolved(&self, expression: &Expression) -> bool {
-        let parts = std::iter::successors(Some(expression.clone()), |part| match part.node() {
-            Node::Member { owner, .. } => Some(part.at(owner)),
-            _ => None,
-        });
-        let running = parts
-            .take(MAX_NAMESAKES)
+        let running = path_parts(expression)
             .find(|part| matches!(self.tables.meanings.get(&part.key()), Some(Slot::Running(_))));
         // Asking records the cycle.
         running.map(|part| self.meaning(&part)).is_some()
