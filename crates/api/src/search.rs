@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 pub use srcdex_query::{Form, Reading, Switches};
 use srcdex_syntax::Language;
 
-use crate::files::PathInfo;
+use crate::files::{FileStats, PathInfo};
 use crate::history::Commit;
 use crate::{Caveats, FileRef, ProjectPath, Row, RowLimits, Scope};
 
@@ -123,6 +123,15 @@ pub enum Detail {
     /// Rows without scopes and tags.
     Rows,
     Annotated,
+    /// Those, and the file's [`FileFacts`].
+    WithFacts,
+}
+
+/// What a page needs to link to a file. It comes with the match, which saves a cluster two calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileFacts {
+    pub stats: FileStats,
+    pub has_history: bool,
 }
 
 /// A file that matches. One that matches by its path alone has no rows.
@@ -139,6 +148,7 @@ pub struct FileMatch {
     /// Whether the limits left rows out.
     pub has_more: bool,
     pub commits: MatchingCommits,
+    pub facts: Option<FileFacts>,
 }
 
 /// The commits of a file that a query's `hist:` terms match.

@@ -50,6 +50,8 @@ pub trait Service: Send + Sync {
     fn projects(&self, scope: &Scope) -> Result<Projects>;
     /// Some of the projects that match a text.
     fn find_projects(&self, query: &ProjectQuery) -> Result<ProjectPage>;
+    /// The indexed branches and tags of the projects in `scope`, each project's newest first.
+    fn revision_names(&self, scope: &Scope) -> Result<Vec<String>>;
     /// The names of the projects in `scope`, and where they are.
     fn layout(&self, scope: &Scope) -> Result<Layout>;
     /// What the index holds of each project, and what it skipped.

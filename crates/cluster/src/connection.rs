@@ -74,8 +74,9 @@ impl Connection {
             reason = "it lacks post-quantum key exchange, but AWS-LC is slow to build"
         )]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let runtime = start_runtime()?;
-        let bucket = Arc::new(Bucket::new(self.store()?, runtime.clone()));
+        // A transfer must not delay a call. A message passes several tasks, and on one thread that wakes nobody.
+        let bucket = Arc::new(Bucket::new(self.store()?, start_runtime(2)?));
+        let runtime = start_runtime(1)?;
         let (servers, options) = self.nats()?;
         Ok(Cluster { bus: Bus::connect(&servers, options, runtime.clone())?, bucket, runtime })
     }

@@ -63,9 +63,9 @@ impl Cluster {
 }
 
 /// A runtime that lasts as long as the process.
-fn start_runtime() -> std::io::Result<Handle> {
+fn start_runtime(threads: usize) -> std::io::Result<Handle> {
     let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+        tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
     let runtime: &Runtime = Box::leak(Box::new(runtime));
     Ok(runtime.handle().clone())
 }

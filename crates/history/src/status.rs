@@ -1,11 +1,20 @@
 //! How much history an index holds.
 
+use srcdex_api::is_within;
 use srcdex_api::status::{HistoryState, HistoryStatus, RepositoryStatus};
 use srcdex_reader::{Project, Result};
 
 use crate::History;
 
 impl History<'_> {
+    /// Whether `path` is in a repository with commits, or has one below it.
+    pub fn covers(&self, project: Project<'_>, path: &[u8]) -> Result<bool> {
+        let history = self.status(project)?;
+        let mut committed =
+            history.repositories().iter().filter(|repository| repository.head.is_some());
+        Ok(committed.any(|repo| is_within(path, &repo.folder) || is_within(&repo.folder, path)))
+    }
+
     /// What is stored of a project's history.
     pub fn status(&self, project: Project<'_>) -> Result<HistoryStatus> {
         if project.source().no_history || self.index.withholds_history(project)? {

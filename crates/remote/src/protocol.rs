@@ -177,6 +177,7 @@ macro_rules! methods {
 methods! {
     plain: {
         find_projects(ProjectQuery) -> ProjectPage;
+        revision_names(Scope) -> Vec<String>;
         status(StatusRequest) -> Status;
         lines(LinesRequest) -> Lines;
         complete(CompletionRequest) -> Completions;

@@ -59,7 +59,7 @@ fn indexed_entries(
         return files.map(|file| Ok(FolderEntry::new(&file?.path[start..], false))).collect();
     }
     let mut entries = local.files().folder(project, path, request.stats)?;
-    if request.last_commits && crate::history::has_history(local, project, path)? {
+    if request.last_commits && local.history().covers(project, path)? {
         let mut commits: HashMap<_, _> = local.history().last_commits(project, path)?;
         entries.iter_mut().for_each(|entry| entry.last_commit = commits.remove(&entry.name));
     }

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use srcdex_api::history::*;
 use srcdex_api::{Caveats, Error, FileRef, ProjectPath, Result, Sink, is_within};
 use srcdex_history::{History, Linker};
-use srcdex_reader::{Project, Subtree};
+use srcdex_reader::Subtree;
 
 use crate::Local;
 use crate::scope::{Selection, Tree};
 
 pub(crate) fn version(local: &Local, file: &FileRef) -> Result<Version> {
-    let has_history = has_history(local, local.project(&file.project)?, &file.path)?;
+    let has_history = local.history().covers(local.project(&file.project)?, &file.path)?;
     let project = match local.tree(file)? {
         Tree::Indexed(project) => project,
         Tree::Committed(revision) => {
@@ -34,13 +34,6 @@ pub(crate) fn version(local: &Local, file: &FileRef) -> Result<Version> {
         commit: commit.or(innermost.and_then(|repository| repository.head)),
         has_history,
     })
-}
-
-pub(crate) fn has_history(local: &Local, project: Project<'_>, path: &[u8]) -> Result<bool> {
-    let history = local.history().status(project)?;
-    let mut committed =
-        history.repositories().iter().filter(|repository| repository.head.is_some());
-    Ok(committed.any(|repo| is_within(path, &repo.folder) || is_within(&repo.folder, path)))
 }
 
 /// The end of a log, or of one shard's part of it.

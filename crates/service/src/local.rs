@@ -94,6 +94,17 @@ impl Service for Local {
         self.redact(|| status::projects(self, scope))
     }
 
+    fn revision_names(&self, scope: &Scope) -> Result<Vec<String>> {
+        self.redact(|| {
+            let index = self.select(scope).index;
+            let mut names = Vec::new();
+            for project in self.projects_in(&index, scope)? {
+                names.extend(status::revision_names(project)?);
+            }
+            Ok(names)
+        })
+    }
+
     fn find_projects(&self, query: &ProjectQuery) -> Result<ProjectPage> {
         let projects = Vec::from_iter(self.index.projects());
         let describe = |&project: &Project<'_>| status::project_info(self, project);

@@ -109,6 +109,11 @@ pub(crate) fn status(local: &Local, request: &StatusRequest) -> Result<Status> {
     Ok(Status { storage, projects, failures: index.failures() })
 }
 
+/// The newest first.
+pub(crate) fn revision_names(project: Project<'_>) -> Result<Vec<String>> {
+    Ok(project.revisions()?.iter().rev().map(|revision| revision.name.clone()).collect())
+}
+
 pub(crate) fn project_info(local: &Local, project: Project<'_>) -> ProjectInfo {
     describe_project(project.source(), project.file_count(), project.checked_at(), &local.grant)
 }

@@ -131,6 +131,7 @@ fn ask_in(
             })),
         ),
         ("projects", print(service.projects(&scope()))),
+        ("revision_names", print(service.revision_names(&scope()))),
         ("status", print(service.status(&StatusRequest { scope: scope(), contents: true }))),
         ("search", search(scope()) + &search(file_scope())),
         ("lines", print(service.lines(&lines))),

@@ -5,7 +5,7 @@ mod planner;
 mod queue;
 mod worker;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -88,8 +88,10 @@ impl Indexer {
             }
         }
 
+        // After a job, the heads are out of date.
+        self.worker.forget_others(&shards, &self.planner.follower.heads);
         let mut has_worked = false;
-        for pool in std::collections::BTreeSet::from_iter(shards.values()) {
+        for pool in BTreeSet::from_iter(shards.values()) {
             let Some(job) = self.queue.take(pool)? else { continue };
             has_worked = true;
             // The job of a shard that has moved is queued again for its new pool.
@@ -104,7 +106,6 @@ impl Indexer {
             }
             self.queue.finish(job);
         }
-        self.worker.forget_others(&shards, &self.planner.follower.heads);
         Ok(has_worked)
     }
 }

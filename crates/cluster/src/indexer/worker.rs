@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use srcdex_api::host::{JobKind, JobState};
@@ -19,6 +19,8 @@ use crate::jobs::PENDING;
 use crate::storage::small_files::names_in;
 use crate::storage::{Commit, FileCache, Head, LAYOUT, RoleFolder, encode, head_name};
 
+const TIDY_INTERVAL: Duration = Duration::from_secs(30);
+
 pub struct Worker {
     cluster: Cluster,
     files: FileCache,
@@ -26,8 +28,8 @@ pub struct Worker {
     shards: PathBuf,
     scratch: PathBuf,
     keep_files: Duration,
-    /// Whether a job has run in this round.
-    has_worked: bool,
+    /// When the cache is tidied next.
+    tidy_at: Instant,
     _folder: RoleFolder,
 }
 
@@ -39,13 +41,12 @@ impl Worker {
             shards: folder.path.join("shards"),
             scratch: folder.emptied("scratch")?,
             keep_files,
-            has_worked: false,
+            tidy_at: Instant::now(),
             _folder: folder,
         })
     }
 
     pub fn update(&mut self, shard: ShardId, planner: &mut Planner) -> Result<()> {
-        self.has_worked = true;
         // The job may be old, and a notice lost.
         [LAYOUT, PENDING, &head_name(shard)]
             .into_iter()
@@ -149,10 +150,10 @@ impl Worker {
         own: &BTreeMap<ShardId, String>,
         heads: &BTreeMap<ShardId, Arc<Head>>,
     ) {
-        // The heads are those from before the last job until the next round.
-        if std::mem::take(&mut self.has_worked) {
+        if Instant::now() < self.tidy_at {
             return;
         }
+        self.tidy_at = Instant::now() + TIDY_INTERVAL;
         for name in names_in(&self.shards) {
             if name.parse().is_ok_and(|shard| !own.contains_key(&shard)) {
                 let _ = fs::remove_dir_all(self.shards.join(name));

@@ -88,7 +88,7 @@ impl<'a> Commit<'a> {
             files,
             mirrors,
             repositories,
-            directory: Directory::of(&index),
+            directory: Directory::of(&index)?,
             ..self.previous.clone()
         };
         if head != *self.previous {

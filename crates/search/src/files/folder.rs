@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 use srcdex_api::files::{FileStats, FolderEntry};
-use srcdex_reader::{File, Project, Result};
+use srcdex_reader::{File, Index, Project, Result};
 
 use crate::FileReader;
 
@@ -37,7 +37,7 @@ impl FileReader<'_> {
                     (&relative[..slash], &relative[..chain_end], end)
                 }
             };
-            let stats = with_stats.then(|| self.totals(project, first..end)).transpose()?;
+            let stats = with_stats.then(|| totals(self.index, project, first..end)).transpose()?;
             let entry = FolderEntry::new(name, name != relative);
             entries.push(FolderEntry { chain: chain.to_vec(), stats, ..entry });
             left.start = end;
@@ -48,29 +48,12 @@ impl FileReader<'_> {
 
     /// The totals of a whole project.
     pub fn project_stats(&self, project: Project<'_>) -> Result<FileStats> {
-        self.totals(project, 0..project.file_count())
+        totals(self.index, project, 0..project.file_count())
     }
 
     /// The size and age of one file.
     pub fn stats(&self, file: File<'_>) -> Result<FileStats> {
-        let position = file.id.file as usize;
-        self.totals(file.project, position..position + 1)
-    }
-
-    fn totals(&self, project: Project<'_>, files: Range<usize>) -> Result<FileStats> {
-        let mut total = FileStats::default();
-        for file in files {
-            if !project.shows(file)? {
-                continue;
-            }
-            let stamp = project.snapshot.stamp(file)?;
-            total.bytes += stamp.size;
-            total.modified = total.modified.max(stamp.modified);
-            if let Some(content) = self.index.content(project.id(file))? {
-                *total.lines.get_or_insert(0) += content.blob()?.lines as u64;
-            }
-        }
-        Ok(total)
+        file_stats(self.index, file)
     }
 }
 
@@ -82,4 +65,25 @@ fn first_shown(project: Project<'_>, files: impl Iterator<Item = usize>) -> Resu
         }
     }
     Ok(None)
+}
+
+pub(crate) fn file_stats(index: &Index, file: File<'_>) -> Result<FileStats> {
+    let position = file.id.file as usize;
+    totals(index, file.project, position..position + 1)
+}
+
+fn totals(index: &Index, project: Project<'_>, files: Range<usize>) -> Result<FileStats> {
+    let mut total = FileStats::default();
+    for file in files {
+        if !project.shows(file)? {
+            continue;
+        }
+        let stamp = project.snapshot.stamp(file)?;
+        total.bytes += stamp.size;
+        total.modified = total.modified.max(stamp.modified);
+        if let Some(content) = index.content(project.id(file))? {
+            *total.lines.get_or_insert(0) += content.blob()?.lines as u64;
+        }
+    }
+    Ok(total)
 }

@@ -12,6 +12,7 @@ mod sides;
 use srcdex_reader::Index;
 use srcdex_reader::text::TextReader;
 
+pub(crate) use self::folder::file_stats;
 pub use bytes::FileBytes;
 pub use lines::view_bytes;
 pub use occurrences::occurrences_in_bytes;

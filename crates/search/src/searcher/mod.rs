@@ -25,9 +25,9 @@ mod tree;
 use std::ops::ControlFlow;
 
 use parking_lot::Mutex;
-use srcdex_api::search::{Detail, Explanation, FileMatch, ReadStats, SearchRequest};
+use srcdex_api::search::{Detail, Explanation, FileFacts, FileMatch, ReadStats, SearchRequest};
 use srcdex_api::{Row, RowLimits, Sink};
-use srcdex_history::HistoryHits;
+use srcdex_history::{History, HistoryHits};
 use srcdex_query::{Literal, Query};
 use srcdex_reader::text::TextReader;
 use srcdex_reader::{File, FileId, Index, Project, Result, SelectedRevisions, parallel};
@@ -38,6 +38,7 @@ pub(crate) use self::listing::{merge_marks, tag_of};
 use self::printed::Printed;
 use self::shards::Context;
 use self::tree::{Purpose, Tree};
+use crate::files::file_stats;
 use crate::work::cost;
 
 pub use self::ranking::{Ranking, ScoredFile};
@@ -217,10 +218,10 @@ impl<'a> Search<'a> {
                 rows: Vec::new(),
                 has_more: false,
                 commits: Default::default(),
+                facts: (detail == Detail::WithFacts).then(|| self.facts(file)).transpose()?,
             };
             if detail != Detail::Paths {
-                (found.rows, found.has_more) =
-                    self.rows(id, detail == Detail::Annotated, reader)?;
+                (found.rows, found.has_more) = self.rows(id, detail != Detail::Rows, reader)?;
                 found.commits = self.commits(id)?;
             }
             Ok(found)
@@ -243,6 +244,13 @@ impl<'a> Search<'a> {
         let leaves = self.tree.leaves.iter().enumerate().map(step);
         let plan = leaves.chain(self.about.as_ref().map(About::plan)).collect();
         Explanation { plan, stats: *self.work.lock() }
+    }
+
+    fn facts(&self, file: File<'_>) -> Result<FileFacts> {
+        Ok(FileFacts {
+            stats: file_stats(self.index, file)?,
+            has_history: History::new(self.index).covers(file.project, file.path)?,
+        })
     }
 
     fn file(&self, id: FileId) -> Result<File<'a>> {

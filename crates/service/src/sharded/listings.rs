@@ -59,17 +59,19 @@ pub(super) fn find_projects(readable: &Readable, query: &ProjectQuery) -> Projec
     )
 }
 
+pub(super) fn entries_in<'a>(service: &'a Sharded, scope: &'a Scope) -> Result<Vec<&'a Entry>> {
+    let readable = &*service.readable;
+    if scope.revision.is_none() {
+        return Ok(readable.select_by_paths(scope)?.entries);
+    }
+    let with_revision = projects(service, scope)?.projects;
+    Ok(with_revision.iter().filter_map(|project| readable.entry(&project.name)).collect())
+}
+
 pub(super) fn layout(service: &Sharded, scope: &Scope) -> Result<Layout> {
     let readable = &*service.readable;
-    let entries = match scope.revision {
-        None => readable.select_by_paths(scope)?.entries,
-        Some(_) => projects(service, scope)?
-            .projects
-            .iter()
-            .filter_map(|project| readable.entry(&project.name))
-            .collect(),
-    };
-    let trees = source_trees(entries.into_iter().map(|entry| &entry.record.source));
+    let trees =
+        source_trees(entries_in(service, scope)?.into_iter().map(|entry| &entry.record.source));
     Ok(Layout {
         trees: redact_trees(Arc::new(trees), &readable.grant),
         failures: failures(readable, scope),

@@ -30,21 +30,26 @@ pub struct ProjectRecord {
     pub source: ProjectSource,
     pub(super) files: usize,
     pub(super) checked_at: Timestamp,
+    pub(super) revisions: Vec<String>,
     has_reused_name: bool,
     has_outdated_url: bool,
 }
 
 impl Directory {
     /// That of a shard's index.
-    pub fn of(index: &Index) -> Directory {
-        let record = |project: Project<'_>| ProjectRecord {
-            source: project.source().clone(),
-            files: project.file_count(),
-            checked_at: project.checked_at(),
-            has_reused_name: index.has_reused_name(project),
-            has_outdated_url: project.has_outdated_url(),
+    pub fn of(index: &Index) -> Result<Directory> {
+        let record = |project: Project<'_>| {
+            Ok(ProjectRecord {
+                source: project.source().clone(),
+                files: project.file_count(),
+                checked_at: project.checked_at(),
+                revisions: crate::status::revision_names(project)?,
+                has_reused_name: index.has_reused_name(project),
+                has_outdated_url: project.has_outdated_url(),
+            })
         };
-        Directory { projects: index.projects().map(record).collect(), failures: index.failures() }
+        let projects = index.projects().map(record).collect::<Result<_>>()?;
+        Ok(Directory { projects, failures: index.failures() })
     }
 
     /// Whether it has a project of this name, or says why not.

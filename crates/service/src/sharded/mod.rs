@@ -91,6 +91,11 @@ impl Service for Sharded {
         Ok(listings::find_projects(&self.readable, query))
     }
 
+    fn revision_names(&self, scope: &Scope) -> Result<Vec<String>> {
+        let entries = listings::entries_in(self, scope)?.into_iter();
+        Ok(entries.flat_map(|entry| entry.record.revisions.clone()).collect())
+    }
+
     fn layout(&self, scope: &Scope) -> Result<Layout> {
         listings::layout(self, scope)
     }

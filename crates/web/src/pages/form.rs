@@ -7,7 +7,6 @@ use srcdex_api::status::{ProjectInfo, ProjectPage};
 use srcdex_api::{Scope, Service};
 use srcdex_syntax::Language;
 
-use super::frame::indexed_revisions;
 use crate::{Params, Result, search};
 
 /// The parameters that the form has no field for, and keeps as they are.
@@ -107,7 +106,7 @@ impl SearchForm {
             _ => format!("{} projects", chosen.len()),
         };
         let chosen = (!chosen.is_empty()).then(|| Scope { projects: chosen, ..Scope::default() });
-        let revisions = chosen.or(listed.scope()).map(|scope| indexed_revisions(service, scope));
+        let revisions = chosen.or(listed.scope()).map(|scope| service.revision_names(&scope));
         let mut revisions = revisions.transpose()?.unwrap_or_default();
         revisions.extend((!revisions.is_empty()).then(|| "*".to_owned()));
         let mut types: Vec<_> =

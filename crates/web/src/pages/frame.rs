@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 use srcdex_api::history::Version;
-use srcdex_api::status::{ProjectInfo, StatusRequest};
+use srcdex_api::status::ProjectInfo;
 use srcdex_api::{Caveats, Gap, GapKind, Scope, Service};
 
 use super::assets;
@@ -126,13 +126,6 @@ impl Frame {
     }
 }
 
-/// The names of the indexed revisions of the projects in `scope`, each project's newest first.
-pub fn indexed_revisions(service: &dyn Service, scope: Scope) -> Result<Vec<String>> {
-    let projects = service.status(&StatusRequest { scope, contents: false })?.projects;
-    let revisions = projects.into_iter().flat_map(|project| project.revisions.into_iter().rev());
-    Ok(revisions.map(|revision| revision.name).collect())
-}
-
 /// For `templates/switcher.html`: the menu that leads to another revision of a file or folder.
 pub struct Switcher {
     pub label: String,
@@ -153,7 +146,7 @@ impl Switcher {
         version: &Version,
         kept: &Params,
     ) -> Result<Option<Switcher>> {
-        let names = indexed_revisions(service, Scope::project(&place.address.project))?;
+        let names = service.revision_names(&Scope::project(&place.address.project))?;
         if names.is_empty() && !version.has_history {
             return Ok(None);
         }

@@ -9,7 +9,7 @@ use srcdex_api::{ErrorKind, Scope, Service, collect};
 
 use super::comparison::{parse_side, side};
 use super::failure::sentence;
-use super::frame::{Frame, Switcher, indexed_revisions};
+use super::frame::{Frame, Switcher};
 use super::html::{Markup, icon};
 use super::message::Message;
 use super::place::{Link, PageTarget};
@@ -184,7 +184,7 @@ pub fn kind_of(git_ref: &Ref) -> &'static str {
 
 /// The items of the switcher: what is indexed, and then the other branches and tags.
 fn revisions(service: &dyn Service, place: &PageTarget) -> Result<Response> {
-    let indexed = indexed_revisions(service, Scope::project(&place.address.project))?;
+    let indexed = service.revision_names(&Scope::project(&place.address.project))?;
     let mut refs = sorted_refs(service, place)?;
     refs.retain(|git_ref| !indexed.contains(&git_ref.name));
     let others = refs.iter().map(|git_ref| (Some(&git_ref.name[..]), kind_of(git_ref)));

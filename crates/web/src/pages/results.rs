@@ -4,7 +4,9 @@ use std::time::{Duration, Instant};
 
 use askama::Template;
 use axum::response::{IntoResponse, Response};
-use srcdex_api::search::{FileMatch, QueryText, Reading, SearchRequest, SearchSummary, Sort};
+use srcdex_api::search::{
+    Detail, FileFacts, FileMatch, QueryText, Reading, SearchRequest, SearchSummary, Sort,
+};
 use srcdex_api::status::ProjectQuery;
 use srcdex_api::{Scope, Service};
 use srcdex_query::{Field, Form, Pattern, Query};
@@ -110,6 +112,7 @@ struct Hit {
 
 pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
     let mut search = SearchRequest {
+        detail: Detail::WithFacts,
         facets: true,
         suggest: true,
         diagnose: true,
@@ -357,9 +360,10 @@ impl Hit {
         around: usize,
     ) -> Result<Hit> {
         let place = place_of(request, search, hit);
-        let is_paged = service.stat(&place.file())?.file().is_ok_and(|file| is_paged(file.stats));
+        let FileFacts { stats, has_history } = hit.facts.unwrap_or_default();
         let context = rows::context(service, &place, &hit.rows, around)?;
-        let mut listing = rows::listing(&LineLinks::new(&place, is_paged), &hit.rows, &context);
+        let mut listing =
+            rows::listing(&LineLinks::new(&place, is_paged(stats)), &hit.rows, &context);
         rows::push_commits(&mut listing, &place, &hit.commits);
 
         let form = search.query.to_form();
@@ -386,7 +390,7 @@ impl Hit {
                 0 => revision_names.join(", "),
                 omitted => format!("{} and {omitted} more", revision_names.join(", ")),
             },
-            has_history: service.version(&place.file())?.has_history,
+            has_history,
             rows: listing,
             lines: all_lines,
             context: (!lines.is_empty()).then(|| place.link_with("more", &wider)),
