@@ -27,6 +27,8 @@ use crate::statistics::largest;
 use crate::workspace::{Common, srcdex_binary};
 
 const INDEXERS: usize = 2;
+/// In a debug build on a busy machine, a large call tree takes longer than the default allows.
+const SERVER_OPTIONS: [&str; 4] = ["--config", CONFIGURATION, "--timeout", "110s"];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -56,8 +58,7 @@ pub fn run(options: &Options, common: &Common) -> Result<bool> {
 fn run_in(folder: &Path, srcdex: &Path, options: &Options, seed: u64) -> Result<bool> {
     let mut random = Rng::with_seed(seed);
     let corpus = Corpus::make(srcdex, folder, options.projects.as_deref())?;
-    let mut rig =
-        Rig::start(srcdex, folder, &corpus.index, options.shards, &["--config", CONFIGURATION])?;
+    let mut rig = Rig::start(srcdex, folder, &corpus.index, options.shards, &SERVER_OPTIONS)?;
     let requests = requests::generate(&rig.single, options.requests as usize, &mut random)?;
     let mut cases = compare::record(&rig, &corpus, requests, &mut random)?;
     let mut passes = compare::report(&rig, &cases);
