@@ -302,13 +302,13 @@ fn every_answer_is_as_the_openapi_document_says() {
 
 #[test]
 fn a_binary_match_beyond_the_limit_is_no_gap() {
+    let with_nul = "char separator = '\0';\nint tea;\n";
     let server =
-        Tree::new(&[("a.bin", "tea\0\n"), ("b.txt", "tea\ntea\ntea\n"), ("c.bin", "tea\0\n")])
-            .serve(&[]);
+        Tree::new(&[("a.c", with_nul), ("b.txt", "tea\ntea\ntea\n"), ("c.c", with_nul)]).serve(&[]);
     let gaps = |limit: usize| {
         let answer = server.api(&format!("grep?pattern=tea&n={limit}"));
         Vec::from_iter(answer["gaps"].as_array().unwrap().iter().map(|gap| gap["path"].clone()))
     };
-    assert_eq!(gaps(1), ["a.bin"]);
-    assert_eq!(gaps(9), ["a.bin", "c.bin"]);
+    assert_eq!(gaps(1), ["a.c"]);
+    assert_eq!(gaps(9), ["a.c", "c.c"]);
 }

@@ -126,6 +126,8 @@ fn requires_nats_a_cluster_grows_from_nothing_and_is_administered() {
     front.get("/api/srcdex/v1/search?q=add").fails_with(503, "answers: p, q");
     let page = front.get("/search?full=add");
     assert!(page.status == 503 && page.text.contains("partial=true"), "{}", page.text);
+    let page = front.get("/search?full=add&partial=true");
+    assert!(page.status == 200 && page.text.contains("no copy of its shard"), "{}", page.text);
     let asked = format!("search add --server {}", front.url(""));
     assert_fails(cluster.run("front", &asked), "answers: p, q");
     let (_, partial) = cluster.run("front", &format!("{asked} --partial"));

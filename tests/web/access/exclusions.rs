@@ -138,7 +138,8 @@ fn every_route_answers_as_if_an_excluded_path_were_not_there() {
         let answer = noise.mask(answer);
         problems.extend(leak(method, &noise.mask(&seen[method]), &answer));
         // These answer for a repository or a project, whether or not it has the path.
-        let ignores_paths = ["version", "refs", "layout", "find_projects"].contains(method);
+        let ignores_paths =
+            ["version", "refs", "layout", "find_projects", "revision_names"].contains(method);
         if noise.mask(&shown[method]) == answer && !ignores_paths {
             problems.push(format!("{method} would tell nothing anyway: {answer:.600}"));
         }

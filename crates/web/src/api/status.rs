@@ -23,8 +23,7 @@ pub struct Status {
     projects: Vec<ProjectStatus>,
     /// The projects whose last update failed. Some may never have been indexed.
     failures: Vec<ProjectFailure>,
-    /// Only in a cluster, for those who may read all projects.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// A cluster's shards, for those who may read all projects. Otherwise it is empty.
     shards: Vec<Shard>,
 }
 

@@ -145,6 +145,8 @@ pub fn page(request: &PageRequest, service: &dyn Service) -> Result<Response> {
             Some(location) => return redirect(location),
             None => Ok(Outcome::new(request, service, &params, &search, answer)?),
         },
+        // The query is not at fault, and the error page offers the other projects.
+        Err(error) if error.lacks_shard => return Err(error),
         Err(error) => Err(error),
     };
 
