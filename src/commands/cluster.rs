@@ -6,7 +6,7 @@ use srcdex_cluster::{Connection, admin, import, pool_name};
 use srcdex_indexer::Location;
 
 use super::Outcome;
-use crate::output::{eprint_line, print};
+use crate::output::{counted, eprint_line, print};
 
 const MAX_SHARDS: i64 = 10_000;
 
@@ -68,7 +68,7 @@ pub fn run(location: &Location, arguments: Arguments) -> Result<Outcome> {
         Action::Init { shards, target } => {
             match admin::init(&target.connection.connect()?, shards, &target.pools)?.len() {
                 0 => eprint_line("the cluster has that many shards already"),
-                added => eprint_line(format!("added {added} empty shards")),
+                added => eprint_line(format!("added {}", counted(added, "empty shard"))),
             }
         }
         Action::Import { shards, target } => {
@@ -88,10 +88,10 @@ fn status(connection: &Connection, lists_projects: bool) -> Result<Outcome> {
     for (shard, projects) in &shards {
         let size = DecimalBytes(shard.bytes);
         print(format!(
-            "shard {}: pool {}, {} projects, {size}, generation {}, checked {:#} ago\n",
+            "shard {}: pool {}, {}, {size}, generation {}, checked {:#} ago\n",
             shard.number,
             shard.pool,
-            shard.projects,
+            counted(shard.projects, "project"),
             shard.generation,
             shard.age()
         ))?;

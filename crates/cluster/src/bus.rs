@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use async_nats::{Client, ConnectOptions, Event, Message, ServerAddr};
 use futures_util::StreamExt;
 use parking_lot::Mutex;
@@ -127,8 +127,8 @@ impl Bus {
                 Duration::from_millis(50 * attempts.min(10) as u64)
             })
             .event_callback(on_event);
-        let client =
-            block_on(&runtime, options.connect(servers)).context("cannot connect to NATS")?;
+        let client = block_on(&runtime, options.connect(servers))
+            .map_err(|error| anyhow!("cannot connect to NATS: {error}"))?;
         ensure!(
             client.server_info().auth_required,
             "NATS lets anyone connect, and so read all the code; give it users, as deploy/cluster/nats.conf does"

@@ -36,7 +36,7 @@ pub fn run(
         shards.unwrap_or(total.div_ceil(SHARD_BYTES) as u32).min(groups.len() as u32).max(1);
     if let Some(wanted) = shards.filter(|&wanted| wanted > count) {
         tracing::warn!(
-            "{count} shards are made and not {wanted}, since a project or a repository is never split"
+            "it fills only {count} of {wanted} shards, since a project or a repository is never split"
         );
     }
 
@@ -73,11 +73,7 @@ pub fn run(
             cluster.bucket.put_if(&head_name(shard), &encode(&head)?, None)?,
             "the store has a shard {shard} already"
         );
-        tracing::info!(
-            "shard {shard}: {} projects, {} MB",
-            head.directory.projects.len(),
-            head.index_bytes().div_ceil(1_000_000)
-        );
+        tracing::info!("uploaded shard {shard}: {} MB", head.index_bytes().div_ceil(1_000_000));
     }
     cluster.change_layout(|layout| {
         // The last try may have been written after all.

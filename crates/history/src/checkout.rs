@@ -91,7 +91,11 @@ impl<'a> ProjectRepo<'a> {
         });
         let mut repository = repository.ok_or_else(|| {
             let name = self.name();
-            Error::NoSuchFile(format!("the repository of {name} is gone from where it was indexed"))
+            let reason = match self.copies {
+                Some(_) => "is not in the cluster, which copies only git's",
+                None => "is gone from where it was indexed",
+            };
+            Error::NoSuchFile(format!("the repository of {name} {reason}"))
         })?;
         repository.set_copy(self.checkout.storage.clone());
         repository.set_encoding(encoding_of(self.project.source()));

@@ -37,6 +37,11 @@ pub struct Object {
     pub version: String,
 }
 
+/// Each of the library's errors repeats its cause, so only the innermost is told.
+fn failure(verb: &str, name: &str, error: impl Into<anyhow::Error>) -> anyhow::Error {
+    anyhow!("cannot {verb} `{name}` in the store: {}", error.into().root_cause())
+}
+
 impl Bucket {
     pub fn new(store: Box<dyn ObjectStore>, runtime: Handle) -> Bucket {
         Bucket { store, runtime }
@@ -46,7 +51,7 @@ impl Bucket {
         let outcome = block_on(&self.runtime, async { tokio::time::timeout(TIMEOUT, work).await });
         outcome
             .unwrap_or_else(|_| Err(anyhow!("no answer within {TIMEOUT:?}")))
-            .with_context(|| format!("cannot {verb} `{name}` in the store"))
+            .map_err(|error| failure(verb, name, error))
     }
 
     /// None if there is no such object.
@@ -109,7 +114,7 @@ impl Bucket {
         let listing = block_on(&self.runtime, async {
             self.store.list(Some(&folder.into())).try_collect().await
         });
-        listing.with_context(|| format!("cannot list `{folder}` in the store"))
+        listing.map_err(|error| failure("list", folder, error))
     }
 
     /// Deletes those of them that were written more than `age` ago.
@@ -146,8 +151,7 @@ impl Bucket {
             }
             Ok(writer.finish().await.map(drop)?)
         };
-        block_on(&self.runtime, upload)
-            .with_context(|| format!("cannot write `{name}` in the store"))
+        block_on(&self.runtime, upload).map_err(|error| failure("write", name, error))
     }
 
     /// Copies an object to `file`, and returns its hash.
@@ -161,8 +165,7 @@ impl Bucket {
             }
             anyhow::Ok(hasher.finalize())
         };
-        block_on(&self.runtime, download)
-            .with_context(|| format!("cannot fetch `{name}` from the store"))
+        block_on(&self.runtime, download).map_err(|error| failure("read", name, error))
     }
 
     /// Fails if two conditional puts of one version can both win, since commits would then be lost.
@@ -189,7 +192,9 @@ impl Bucket {
             "this store let {winners} conditional puts of one object win, so it would lose commits"
         );
         match (winners, outcomes.first()) {
-            (0, Some(Err(error))) => bail!("the store took no conditional put: {error}"),
+            (0, Some(Err(error))) => {
+                bail!("the store took no conditional put: {}", error.root_cause())
+            }
             _ => Ok(()),
         }
     }
